@@ -1,0 +1,3 @@
+module github.com/taipan-py/taipan
+
+go 1.26
