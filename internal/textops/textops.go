@@ -1,0 +1,210 @@
+// Package textops holds the algorithms that str, bytes and bytearray have in common.
+//
+// All of them work on Go strings and byte offsets. Where the types differ, in what is a character,
+// a space or a letter, an Alphabet says which is meant.
+package textops
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/taipan-py/taipan/internal/ucd"
+	"github.com/taipan-py/taipan/internal/wtf8"
+)
+
+// An Alphabet says what the bytes of a string stand for.
+type Alphabet uint8
+
+// The alphabets.
+const (
+	Bytes   Alphabet = iota // bytes, of which only ASCII has classes and cases
+	ASCII                   // text that is known to be ASCII
+	Unicode                 // any text
+)
+
+// Len returns the number of characters in s.
+func (a Alphabet) Len(s string) int {
+	if a == Unicode {
+		return wtf8.RuneCount(s)
+	}
+	return len(s)
+}
+
+// first returns the classes and size of the first character of s, which is not empty.
+func (a Alphabet) first(s string) (ucd.Class, int) {
+	if b := s[0]; ' ' <= b && b < utf8.RuneSelf {
+		return ucd.ASCIIClass(b), 1
+	}
+	return a.unusual(s)
+}
+
+func (a Alphabet) unusual(s string) (ucd.Class, int) {
+	if a != Bytes {
+		r, size := wtf8.DecodeRune(s)
+		return ucd.ClassOf(r), size
+	}
+	switch s[0] {
+	case '\n', '\r':
+		return ucd.Space | ucd.LineBreak, 1
+	case '\t', '\v', '\f':
+		return ucd.Space, 1
+	}
+	return 0, 1
+}
+
+// lastSize returns the size of the last character of s, which is not empty.
+func (a Alphabet) lastSize(s string) int {
+	size := 1
+	for a == Unicode && wtf8.IsContinuation(s[len(s)-size]) {
+		size++
+	}
+	return size
+}
+
+// span returns the size of the longest prefix of s whose characters all are, or all are not, in class.
+func (a Alphabet) span(s string, class ucd.Class, in bool) int {
+	i := 0
+	for i < len(s) {
+		if b := s[i]; ' ' <= b && b < utf8.RuneSelf {
+			if (ucd.ASCIIClass(b)&class != 0) != in {
+				break
+			}
+			i++
+		} else if c, size := a.unusual(s[i:]); (c&class != 0) == in {
+			i += size
+		} else {
+			break
+		}
+	}
+	return i
+}
+
+// spanBack returns where the longest such suffix starts.
+func (a Alphabet) spanBack(s string, class ucd.Class, in bool) int {
+	for s != "" {
+		start := len(s) - a.lastSize(s)
+		if c, _ := a.first(s[start:]); (c&class != 0) != in {
+			break
+		}
+		s = s[:start]
+	}
+	return len(s)
+}
+
+// All reports whether every character of s is in one of the classes.
+func (a Alphabet) All(s string, class ucd.Class) bool { return a.span(s, class, true) == len(s) }
+
+// Sides selects the ends of a string.
+type Sides uint8
+
+// The sides.
+const (
+	Left Sides = 1 << iota
+	Right
+	Both = Left | Right
+)
+
+// TrimSpace returns s without the white space at the given ends.
+func (a Alphabet) TrimSpace(s string, sides Sides) string {
+	if sides&Left != 0 {
+		s = s[a.span(s, ucd.Space, true):]
+	}
+	if sides&Right != 0 {
+		s = s[:a.spanBack(s, ucd.Space, true)]
+	}
+	return s
+}
+
+// Trim returns s without the characters of chars at the given ends.
+func (a Alphabet) Trim(s, chars string, sides Sides) string {
+	for sides&Left != 0 && s != "" {
+		size := 1
+		if a == Unicode {
+			_, size = wtf8.DecodeRune(s)
+		}
+		if !hasChar(chars, s[:size]) {
+			break
+		}
+		s = s[size:]
+	}
+	for sides&Right != 0 && s != "" {
+		start := len(s) - a.lastSize(s)
+		if !hasChar(chars, s[start:]) {
+			break
+		}
+		s = s[:start]
+	}
+	return s
+}
+
+func hasChar(chars, char string) bool {
+	if len(chars) == 1 {
+		return chars[0] == char[0]
+	}
+	return strings.Contains(chars, char)
+}
+
+// Count returns the number of occurrences of sub in s that do not overlap.
+func (a Alphabet) Count(s, sub string) int {
+	if sub == "" {
+		return a.Len(s) + 1
+	}
+	return strings.Count(s, sub)
+}
+
+// LastIndex is strings.LastIndex, faster for the short strings that are usually sought.
+func LastIndex(s, sub string) int {
+	if len(sub) < 2 {
+		return strings.LastIndex(s, sub)
+	}
+	// Comparing at each occurrence of the first byte is quadratic at worst, so false starts are rationed.
+	falseStarts := 0
+	for i := len(s) - len(sub); i >= 0; i-- {
+		if s[i] != sub[0] || s[i+len(sub)-1] != sub[len(sub)-1] {
+			continue
+		}
+		if s[i:i+len(sub)] == sub {
+			return i
+		}
+		if falseStarts++; falseStarts*len(sub) > 256+4*(len(s)-i) {
+			return strings.LastIndex(s[:i+len(sub)], sub)
+		}
+	}
+	return -1
+}
+
+// AppendReplaced appends s with its first n occurrences of old, which must exist, replaced by new.
+func (a Alphabet) AppendReplaced(out []byte, s, old, new string, n int) []byte {
+	for i := range n {
+		at := 0
+		if old != "" {
+			at = strings.Index(s, old)
+		} else if i > 0 {
+			_, at = a.first(s)
+		}
+		out, s = append(append(out, s[:at]...), new...), s[at+len(old):]
+	}
+	return append(out, s...)
+}
+
+// ExpandTabs calls emit with each stretch of s between tabs and the number of spaces that follow it.
+func (a Alphabet) ExpandTabs(s string, tabSize int, emit func(text string, spaces int)) {
+	for {
+		text, rest, found := strings.Cut(s, "\t")
+		spaces := 0
+		if found && tabSize > 0 {
+			line := text[max(strings.LastIndexByte(text, '\n'), strings.LastIndexByte(text, '\r'))+1:]
+			spaces = tabSize - a.Len(line)%tabSize
+		}
+		if emit(text, spaces); !found {
+			return
+		}
+		s = rest
+	}
+}
+
+// IsIdentifier reports whether text is a Python name or keyword.
+func IsIdentifier(text string) bool {
+	r, size := wtf8.DecodeRune(text)
+	return size > 0 && (r == '_' || ucd.IsXIDStart(r)) && Unicode.All(text[size:], ucd.XIDContinue)
+}
