@@ -41,6 +41,12 @@ type Error struct {
 	Text    string
 	HasText bool
 
+	// Source is the whole text that the parser refused, and StmtLine and StmtCol are where
+	// its last sound compound statement starts. They are the exception's _metadata, in
+	// which the traceback module looks for misspelt keywords.
+	Source            string
+	StmtLine, StmtCol int
+
 	// NoEnd says that end_lineno and end_offset are None.
 	NoEnd bool
 	// NoLocation says that the exception has a message and nothing else.

@@ -32,6 +32,10 @@ type Options struct {
 	Mode     Mode
 	Flags    Flags
 
+	// Script says that the source is the file that the command line runs, for which
+	// a few errors are worded differently.
+	Script bool
+
 	// FeatureVersion is the minor version whose grammar to accept, or zero for the newest.
 	FeatureVersion int
 
