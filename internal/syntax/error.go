@@ -8,7 +8,7 @@ import (
 // ErrorClass names the Python exception that an Error becomes.
 type ErrorClass uint8
 
-// The classes of Error. The last three carry only a message.
+// The classes of Error. Those from MemoryError on carry only a message.
 const (
 	SyntaxError ErrorClass = iota
 	IndentationError
@@ -17,12 +17,13 @@ const (
 	MemoryError          // the source nests too deeply to parse
 	RecursionError       // the tree nests too deeply to compile
 	ValueError           // a tree built by a program is malformed
+	TypeError            // likewise
 )
 
 // String returns the name of the Python exception.
 func (c ErrorClass) String() string {
 	return [...]string{"SyntaxError", "IndentationError", "TabError", "_IncompleteInputError",
-		"MemoryError", "RecursionError", "ValueError"}[c]
+		"MemoryError", "RecursionError", "ValueError", "TypeError"}[c]
 }
 
 // Error is a fault in the source, found by the parser or the compiler. Its

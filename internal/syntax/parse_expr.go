@@ -235,18 +235,22 @@ func (p *parser) bitwiseOr() Expr { return p.operation(precBitOr) }
 // operation parses operands joined by operators that bind at least as tightly as loosest.
 func (p *parser) operation(loosest precedence) Expr {
 	start := p.pos
+	// An operator tighter than this is left over from an operand that did not parse.
+	// Trying it again at each level would take exponential time.
+	tightest := precTerm
 	var left Expr
 	if loosest <= precNot && p.peek() == kNot {
-		left = p.unary(Not, precNot)
+		left, tightest = p.unary(Not, precNot), precAnd
 	} else {
 		left = p.factor()
 	}
 	for left != nil {
 		infix := infixOperators[p.peek()]
-		if infix.precedence < loosest {
+		if infix.precedence < loosest || infix.precedence > tightest {
 			break
 		}
-		leftEnd := p.pos
+		// A run of and, of or, or of comparisons is one node, and is taken whole.
+		tightest = infix.precedence - 1
 		switch infix.precedence {
 		case precOr:
 			left = p.boolOperation(start, left, kOr, Or)
@@ -255,24 +259,20 @@ func (p *parser) operation(loosest precedence) Expr {
 		case precCompare:
 			left = p.comparison(start, left)
 		default:
+			tightest = infix.precedence
 			p.pos++
 			if p.diagnosing && infix.precedence >= precSum {
 				p.diagnoseNotAfterOperator()
 			}
 			right := p.operation(infix.precedence + 1)
 			if right == nil {
-				p.pos = leftEnd
+				p.pos--
 				return left
 			}
 			if infix.op == MatMult {
 				p.needVersion(5, "The '@' operator is")
 			}
 			left = &BinOp{Range: p.from(start), Left: left, Op: infix.op, Right: right}
-		}
-		// An operator that is left over had no operand. Trying it again at each
-		// level would take exponential time.
-		if p.pos == leftEnd || infixOperators[p.peek()].precedence > infix.precedence {
-			break
 		}
 	}
 	return left

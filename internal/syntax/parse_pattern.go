@@ -191,7 +191,7 @@ func (p *parser) patternLiteral() Expr {
 	if !p.at(tPlus, tMinus) {
 		return left
 	}
-	if _, imaginary := number.Value.(complex128); imaginary {
+	if isImaginary(number) {
 		p.failAt(number.Range, "real number required in complex literal")
 	}
 	if p.peekSecond() != tNumber {
@@ -200,7 +200,7 @@ func (p *parser) patternLiteral() Expr {
 	op := infixOperators[p.peek()].op
 	p.pos++
 	right := p.number()
-	if _, imaginary := right.Value.(complex128); !imaginary {
+	if !isImaginary(right) {
 		p.failAt(right.Range, "imaginary number required in complex literal")
 	}
 	return &BinOp{Range: p.from(start), Left: left, Op: op, Right: right}

@@ -60,7 +60,7 @@ func (p *parser) concatenate(r Range, pieces []Expr) Expr {
 			parts = append(parts, piece.Values...)
 		case *Constant:
 			parts = append(parts, piece)
-			if _, ok := piece.Value.(constant.Bytes); ok {
+			if holds[constant.Bytes](piece) {
 				bytes++
 			}
 		}

@@ -167,7 +167,7 @@ func (s *scanner) failAt(at place, f fault, message string) {
 // reports false, and reads nothing, if a replacement field starts here.
 func (s *scanner) scanFStringText(t *token, f *fstring) bool {
 	start := s.placeOf(s.pos)
-	if s.at(s.pos) == '{' && (f.inSpec || s.at(s.pos+1) != '{') {
+	if s.at(s.pos) == '{' && s.at(s.pos+1) != '{' {
 		s.openField(f)
 		return false
 	}

@@ -248,6 +248,7 @@ func (s *scanner) scan(t *token) {
 
 // scanAfterCarriageReturn makes a lone carriage return part of the token that follows it.
 func (s *scanner) scanAfterCarriageReturn(t *token, start int) {
+	s.blankLine = false
 	switch c := s.at(s.pos); {
 	case c < ' ' || c == 0x7f:
 		s.pos++
@@ -390,10 +391,10 @@ func (s *scanner) scanComment(t *token, start int) bool {
 		s.finish(t, tComment, start)
 		return true
 	}
-	if s.pos+1 != s.lineEnd {
+	if rest := s.src[s.pos:s.lineEnd]; rest != "\n" && rest != "\r\n" {
 		return false
 	}
-	s.pos++
+	s.pos = s.lineEnd
 	return s.endLine(t, start)
 }
 

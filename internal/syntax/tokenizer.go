@@ -27,6 +27,7 @@ type Tokenizer struct {
 
 	addedNewline bool // the last line came without one
 	done         bool
+	lastLine     int32 // where the last token ended
 
 	// counted is an offset whose column is known, so that a long line is counted once.
 	counted, countedColumn int
@@ -73,6 +74,9 @@ func (z *Tokenizer) Next() (Token, error) {
 	if z.lossless && (t.kind == tEnd || t.kind == tDedent && z.exhausted) {
 		return Token{Type: int(t.kind), Line: int(z.line) + 1, EndLine: int(z.line) + 1}, nil
 	}
+	if z.exhausted && z.line != z.lastLine {
+		return Token{Type: int(t.kind), Line: int(z.line), Col: noColumn, EndLine: int(z.line), EndCol: noColumn}, nil
+	}
 	if z.lossless && t.Col == noColumn {
 		start := z.pos
 		if t.kind == tIndent {
@@ -80,6 +84,7 @@ func (z *Tokenizer) Next() (Token, error) {
 		}
 		z.finish(&t, t.kind, start)
 	}
+	z.lastLine = z.line
 	return z.export(t), nil
 }
 
@@ -108,11 +113,11 @@ func (z *Tokenizer) export(t token) Token {
 	case t.kind == tNewline:
 		out.Text = z.src[t.start : t.end+1]
 		out.EndCol++
-		fallthrough
-	case t.kind == tBlankNewline:
 		if madeUp {
-			out.Text = ""
+			out.Text = strings.TrimSuffix(out.Text, "\n")
 		}
+	case t.kind == tBlankNewline && madeUp:
+		out.Text = ""
 	}
 	return out
 }
@@ -135,7 +140,9 @@ func (z *Tokenizer) explain(f *failure) error {
 	err := &Error{Filename: z.filename, Line: int(z.line), NoEnd: true}
 	if f.fault == faultEOF {
 		err.Msg = "unexpected EOF in multi-line statement"
-		if z.endsWithBackslash() {
+		if len(z.fstrings) > 0 {
+			err.Offset = z.lineEnd - z.fstrings[0].start.lineStart
+		} else if z.endsWithBackslash() && strings.Trim(text, " \t\f\\\r\n") != "" {
 			err.Offset = len(text)
 		}
 		return err
