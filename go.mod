@@ -1,3 +1,5 @@
 module github.com/taipan-py/taipan
 
-go 1.26
+go 1.26.0
+
+require golang.org/x/sys v0.50.0 // indirect

@@ -1,0 +1,136 @@
+package object
+
+import (
+	"reflect"
+	"sync"
+	"unsafe"
+)
+
+// An object whose attributes cannot follow its first word, because a native struct is there, keeps
+// them in front of it. A Value then points into the middle of the allocation, which Go allows:
+//
+//	instance of a plain class     [shape] [extra] [slot 0] [slot 1] ...
+//	native struct with attributes ... [slot 1] [slot 0] [extra] [shape, fields...]
+//
+// Variable-sized objects are allocated as []Value. Their other words hold only integers below 2^32,
+// which the collector cannot mistake for its own pointers.
+
+// hasPrefix reports whether the class's native instances have an extra word and slots in front.
+func (typ *Type) hasPrefix() bool { return typ.Flags&(HeapType|HasDict) != 0 }
+
+// New allocates an instance of cls, whose native layout is T, a struct that starts with a Header.
+func New[T any](t *Thread, cls *Type) *T {
+	if !cls.hasPrefix() {
+		p := new(T)
+		(*Header)(unsafe.Pointer(p)).shape = &cls.Root
+		if cls.Flags&HasFinalizer != 0 {
+			Hooks.TrackFinalizer(t, Value{unsafe.Pointer(p)}, unsafe.Pointer(p))
+		}
+		return p
+	}
+	shape := cls.InstanceShape()
+	var base unsafe.Pointer
+	if shape.Inline == 0 {
+		base = unsafe.Pointer(new(struct {
+			extra Value
+			body  T
+		}))
+	} else {
+		base = newPrefixed(int(shape.Inline)+1, reflect.TypeFor[T]())
+	}
+	return (*T)(finishPrefixed(t, base, shape))
+}
+
+func finishPrefixed(t *Thread, base unsafe.Pointer, shape *Shape) unsafe.Pointer {
+	p := unsafe.Add(base, 8*(shape.Inline+1))
+	(*Header)(p).shape = shape
+	if shape.Type.Flags&HasFinalizer != 0 {
+		Hooks.TrackFinalizer(t, Value{p}, base)
+	}
+	return p
+}
+
+type prefixedLayout struct {
+	words int
+	body  reflect.Type
+}
+
+var prefixedLayouts sync.Map // prefixedLayout to reflect.Type
+
+func newPrefixed(words int, body reflect.Type) unsafe.Pointer {
+	key := prefixedLayout{words, body}
+	layout, ok := prefixedLayouts.Load(key)
+	if !ok {
+		layout = reflect.StructOf([]reflect.StructField{
+			{Name: "Prefix", Type: reflect.ArrayOf(words, reflect.TypeFor[Value]())},
+			{Name: "Body", Type: body},
+		})
+		prefixedLayouts.Store(key, layout)
+	}
+	return reflect.New(layout.(reflect.Type)).UnsafePointer()
+}
+
+// newWords allocates n zeroed words that the collector scans.
+func newWords(n int) unsafe.Pointer {
+	// A constant size takes a shorter path through Go's allocator than make does.
+	switch n {
+	case 1, 2:
+		return unsafe.Pointer(new([2]Value))
+	case 3:
+		return unsafe.Pointer(new([3]Value))
+	case 4:
+		return unsafe.Pointer(new([4]Value))
+	case 5, 6:
+		return unsafe.Pointer(new([6]Value))
+	case 7, 8:
+		return unsafe.Pointer(new([8]Value))
+	}
+	return unsafe.Pointer(unsafe.SliceData(make([]Value, n)))
+}
+
+// NewInstance allocates an instance of a class whose only native base is object.
+func NewInstance(t *Thread, cls *Type) Value {
+	shape := cls.InstanceShape()
+	p := newWords(2 + int(shape.Inline))
+	(*Header)(p).shape = shape
+	if cls.Flags&HasFinalizer != 0 {
+		Hooks.TrackFinalizer(t, Value{p}, p)
+	}
+	return Value{p}
+}
+
+// InstanceShape returns the shape that a new instance gets: one with room for every attribute that
+// the class's instances have had.
+func (typ *Type) InstanceShape() *Shape {
+	if shape := typ.shape.Load(); shape != nil {
+		return shape
+	}
+	if typ.Flags&(HeapType|HasDict) != HeapType|HasDict || typ.Root.Kind == KindModule || typ.Root.Kind == KindType {
+		return &typ.Root
+	}
+	classLock.Lock()
+	defer classLock.Unlock()
+	if typ.shape.Load() == nil {
+		inline := typ.NumMembers + min(max(int32(len(typ.Keys())), typ.expected), maxKeys)
+		if typ.Root.Kind == KindInstance {
+			inline = max(inline+inline&1, 2) // Go rounds the size up to 16 bytes anyway
+		}
+		typ.shape.Store(&Shape{Type: typ, Kind: typ.Root.Kind, Keyed: true, Inline: inline})
+	}
+	return typ.shape.Load()
+}
+
+// MaxLength bounds the length of a str, bytes, tuple, list, dict or set.
+const MaxLength = 1<<31 - 1
+
+// CheckSize raises MemoryError unless count items of size bytes each can be allocated. Go dies,
+// rather than fails, when it cannot get memory, so call it before any allocation that Python sizes.
+func (t *Thread) CheckSize(count, size int) error {
+	if uint(count) <= 1<<16 && uint(size) <= 1<<8 {
+		return nil
+	}
+	if count < 0 || size < 0 || size != 0 && count > MaxLength || size != 0 && count > t.Interp.MaxAllocation/size {
+		return t.NoMemory()
+	}
+	return nil
+}

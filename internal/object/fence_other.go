@@ -1,0 +1,5 @@
+//go:build !linux
+
+package object
+
+func fenceAllThreads() { fenceByStoppingTheWorld() }
