@@ -58,14 +58,15 @@ func PowMod(base, exp, m uint64) uint64 {
 	result := 1 % m
 	for base %= m; exp != 0; exp >>= 1 {
 		if exp&1 != 0 {
-			result = mulMod(result, base, m)
+			result = MulMod(result, base, m)
 		}
-		base = mulMod(base, base, m)
+		base = MulMod(base, base, m)
 	}
 	return result
 }
 
-func mulMod(a, b, m uint64) uint64 {
+// MulMod returns a*b modulo m, given that a and b are below m.
+func MulMod(a, b, m uint64) uint64 {
 	hi, lo := bits.Mul64(a, b)
 	_, r := bits.Div64(hi, lo, m)
 	return r

@@ -89,12 +89,12 @@ func appendFixed(dst []byte, f float64, decimals int) []byte {
 	}
 	var room [20]byte
 	digits := strconv.AppendInt(room[:0], int64(scaled), 10)
-	return appendWithPoint(dst, digits, len(digits)-decimals)
+	return AppendWithPoint(dst, digits, len(digits)-decimals)
 }
 
-// appendWithPoint appends digits with a decimal point after the first whole of them, adding
+// AppendWithPoint appends digits with a decimal point after the first whole of them, adding
 // zeros if whole is out of range. It leaves out a point that would come last.
-func appendWithPoint(dst, digits []byte, whole int) []byte {
+func AppendWithPoint(dst, digits []byte, whole int) []byte {
 	switch {
 	case whole <= 0:
 		return append(appendRepeated(append(dst, "0."...), "0", -whole), digits...)
@@ -123,9 +123,9 @@ func (s floatStyle) appendGeneral(dst []byte, f float64) []byte {
 	}
 	exp, _ := strconv.Atoi(string(suffix[1:]))
 	if exp < -4 || exp >= precision || s.pointZero && exp == precision-1 {
-		return append(appendWithPoint(dst, digits, 1), suffix...)
+		return append(AppendWithPoint(dst, digits, 1), suffix...)
 	}
-	return appendWithPoint(dst, digits, exp+1)
+	return AppendWithPoint(dst, digits, exp+1)
 }
 
 // AppendHex appends f.hex().

@@ -38,9 +38,9 @@ func upperInPlace(text []byte) {
 	}
 }
 
-// appendNumber lays out a sign, a prefix such as "0x", the digits that can be grouped, and the
+// AppendNumber lays out a sign, a prefix such as "0x", the digits that can be grouped, and the
 // rest: a fraction, an exponent or a word such as "inf".
-func (s *Spec) appendNumber(dst []byte, negative bool, prefix string, digits, rest []byte) []byte {
+func (s *Spec) AppendNumber(dst []byte, negative bool, prefix string, digits, rest []byte) []byte {
 	sign := ""
 	switch {
 	case negative:
@@ -171,7 +171,7 @@ func (s *Spec) appendInteger(dst []byte, negative bool, digits []byte) []byte {
 	if s.Precision > len(digits) {
 		digits = append(appendRepeated(nil, "0", s.Precision-len(digits)), digits...)
 	}
-	return s.appendNumber(dst, negative, prefix, digits, nil)
+	return s.AppendNumber(dst, negative, prefix, digits, nil)
 }
 
 // CheckForFloat reports what a float does not accept.
@@ -216,7 +216,7 @@ func (s *Spec) appendFloat(dst []byte, f float64, pointZero bool) []byte {
 		text = append(text, '%')
 	}
 	whole := digitRun(text)
-	return s.appendNumber(dst, negative, "", text[:whole], text[whole:])
+	return s.AppendNumber(dst, negative, "", text[:whole], text[whole:])
 }
 
 // CheckForComplex reports what a complex does not accept.
