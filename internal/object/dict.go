@@ -121,8 +121,16 @@ func NewDictSized(t *Thread, n int) *Dict {
 // Len returns the number of items.
 func (d *Dict) Len() int { return int(atomic.LoadUint32(&d.used)) }
 
+// foldedBit marks a folded hash that has lost bits. The hashes of strs and most ints lose none.
+const foldedBit = 1 << 31
+
 // foldHash keeps the low bits, so that consecutive ints fall in consecutive places.
-func foldHash(hash int64) uint32 { return uint32(hash) ^ uint32(hash>>32) }
+func foldHash(hash int64) uint32 {
+	if uint64(hash) < foldedBit {
+		return uint32(hash)
+	}
+	return uint32(hash) ^ uint32(hash>>32) | foldedBit
+}
 
 // probe visits the entries that may hold a key with some hash.
 type probe struct{ next, perturb uint32 }
@@ -516,4 +524,60 @@ func (d *Dict) Merge(t *Thread, other *Dict, replace bool) (repeated Value, err 
 		}
 	}
 	return repeated, nil
+}
+
+// EachHashed calls visit with each key and its hash, which it computes again only if it must.
+func (d *Dict) EachHashed(t *Thread, visit func(key Value, hash int64) error) (err error) {
+	table := d.table.Load()
+	for i := uint32(0); table != nil && i < atomic.LoadUint32(&table.filled) && err == nil; i++ {
+		entry := table.entry(i)
+		key, hash := entry.key.Load(), int64(atomic.LoadUint32(table.hash(i)))
+		if key.IsZero() || table.value(entry, key).IsZero() {
+			continue
+		}
+		if hash&foldedBit != 0 {
+			hash, err = t.Hash(key)
+		}
+		if err == nil {
+			err = visit(key, hash)
+		}
+	}
+	return err
+}
+
+// DictPart selects what a view or an iterator shows of each item.
+type DictPart uint8
+
+// The parts.
+const (
+	DictKeys DictPart = iota
+	DictValues
+	DictItems
+)
+
+// Of returns the part of an item.
+func (part DictPart) Of(key, value Value) Value {
+	switch part {
+	case DictKeys:
+		return key
+	case DictValues:
+		return value
+	}
+	return NewPair(key, value)
+}
+
+// Snapshot returns a tuple of the keys, values or items as they are at one moment.
+func (d *Dict) Snapshot(t *Thread, part DictPart) *Tuple {
+	t.Lock(&d.Mutex)
+	tuple := AllocTuple(int(d.used))
+	items, n := tuple.Items(), 0
+	for key, value, next := d.Next(0); !key.IsZero() && n < len(items); key, value, next = d.Next(next) {
+		items[n] = part.Of(key, value)
+		n++
+	}
+	t.Unlock(&d.Mutex)
+	if n < len(items) {
+		return NewTuple(items[:n]...)
+	}
+	return tuple
 }

@@ -9,3 +9,4 @@ const biasedLocks = true
 
 func storePointer(slot *unsafe.Pointer, p unsafe.Pointer) { *slot = p }
 func storeUint32(slot *uint32, n uint32)                  { *slot = n }
+func storeInt64(slot *int64, n int64)                     { *slot = n }

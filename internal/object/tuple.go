@@ -30,6 +30,14 @@ func NewTuple(items ...Value) *Tuple {
 	return tuple
 }
 
+// NewPair returns the tuple (a, b).
+func NewPair(a, b Value) Value {
+	return (&struct {
+		Tuple
+		a, b Value
+	}{Tuple{Header{&tupleType.Root}, 2}, a, b}).Value()
+}
+
 // AllocTupleOf is AllocTuple for a subclass. hidden more items lie beyond its length; see Hidden.
 func AllocTupleOf(t *Thread, cls *Type, n, hidden int) *Tuple {
 	if cls == &tupleType {
