@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/taipan-py/taipan/internal/syntax"
 )
 
 // Interpreter is one Python. A process can hold many, and they share nothing mutable.
@@ -67,6 +69,10 @@ var Hooks struct {
 	NewGenericAlias     func(t *Thread, origin, args Value) (Value, error)
 	// NewUnion returns a | b for types, or NotImplemented.
 	NewUnion func(t *Thread, a, b Value) (Value, error)
+	// IsTree, TreeToObject and TreeFromObject let compile() take and return instances of ast.AST.
+	IsTree         func(t *Thread, v Value) bool
+	TreeToObject   func(t *Thread, root syntax.Root) (Value, error)
+	TreeFromObject func(t *Thread, v Value, mode syntax.Mode) (syntax.Root, error)
 }
 
 // NewInterpreter returns an interpreter with a main thread and no modules.
