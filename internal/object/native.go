@@ -17,11 +17,14 @@ type Def struct {
 	Name, Doc string
 	Kind      DefKind
 
+	TextSignature string
+	Signature     *Signature // nil if Call binds its own arguments
+
 	// Call takes any arguments. self is the instance, the class or the module.
 	Call CallFunc
 	// Fast, if it is not nil, does the same for MinArgs to MaxArgs positional arguments, at most
 	// three, and no keywords. Absent arguments are zero. The interpreter and the JIT call it directly.
-	Fast             func(t *Thread, self, a, b, c Value) (Value, error)
+	Fast             FastFunc
 	MinArgs, MaxArgs uint8
 
 	Get UnaryFunc
@@ -42,4 +45,76 @@ type Descriptor struct {
 	Header
 	Def   *Def
 	Class *Type
+}
+
+// NewBuiltin returns the function def, bound to self. class is the type that declares it, or nil.
+func NewBuiltin(def *Def, self Value, class *Type) *Builtin {
+	return &Builtin{Header: Header{&BuiltinType.Root}, Def: def, Self: self, Class: class}
+}
+
+// NewNativeFunction returns a built-in function that runs a Go closure.
+func NewNativeFunction(name string, call func(t *Thread, args Args) (Value, error)) Value {
+	def := &Def{Name: name, Call: func(t *Thread, _ Value, args Args) (Value, error) { return call(t, args) }}
+	return NewBuiltin(def, Value{}, nil).Value()
+}
+
+// AddDefs attaches methods and attributes to a static type. Generated init functions call it.
+func (typ *Type) AddDefs(defs []Def) {
+	for i := range defs {
+		if s := defs[i].Signature; s != nil {
+			s.class = typ
+		}
+		typ.Static.Defs = append(typ.Static.Defs, &defs[i])
+	}
+}
+
+// AddConstructor records the signature of a static type's New or Init slot. s may be nil.
+func (typ *Type) AddConstructor(s *Signature, text string) {
+	if s != nil {
+		s.class, s.constructor = typ, true
+	}
+	if old := typ.Static.TextSignature; old == "" || old == "(*args, **kwargs)" {
+		typ.Static.TextSignature = text
+	}
+}
+
+// AddDefs attaches functions to a module. Generated init functions call it.
+func (def *ModuleDef) AddDefs(defs []Def) {
+	for i := range defs {
+		if s := defs[i].Signature; s != nil {
+			s.module = def
+		}
+		def.Defs = append(def.Defs, &defs[i])
+	}
+}
+
+// AddExec has Exec run exec after what it already does.
+func (def *ModuleDef) AddExec(exec func(t *Thread, m *Module) error) {
+	first := def.Exec
+	def.Exec = func(t *Thread, m *Module) error {
+		if first != nil {
+			if err := first(t, m); err != nil {
+				return err
+			}
+		}
+		return exec(t, m)
+	}
+}
+
+// Fill gives a new module the definition's functions, and runs Exec.
+func (def *ModuleDef) Fill(t *Thread, m *Module) error {
+	m.Def = def
+	name := Intern(def.Name).Value()
+	for _, each := range def.Defs {
+		function := NewBuiltin(each, m.Value(), nil)
+		function.Module = name
+		m.Add(t, each.Name, function.Value())
+	}
+	if def.Doc != "" {
+		m.Add(t, "__doc__", NewStr(def.Doc))
+	}
+	if def.Exec == nil {
+		return nil
+	}
+	return def.Exec(t, m)
 }

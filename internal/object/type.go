@@ -107,10 +107,11 @@ type TypeSpec struct {
 
 // StaticType is what is known of a static type beyond its slots.
 type StaticType struct {
-	Spec TypeSpec
-	Defs []*Def
-	Own  Slots // the slots that it defines rather than inherits
-	once sync.Once
+	Spec          TypeSpec
+	Defs          []*Def
+	TextSignature string // of its constructor
+	Own           Slots  // the slots that it defines rather than inherits
+	once          sync.Once
 }
 
 var staticTypes []*Type

@@ -1,0 +1,6 @@
+// Package modules links in every native module. Each is a package below this one.
+package modules
+
+import (
+	_ "github.com/taipan-py/taipan/internal/builtins" // each registers itself in object.NativeModules
+)
