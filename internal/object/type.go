@@ -111,7 +111,11 @@ type StaticType struct {
 	Defs          []*Def
 	TextSignature string // of its constructor
 	Own           Slots  // the slots that it defines rather than inherits
-	once          sync.Once
+	// Fill, if set, runs before the class's dict is filled, and may add constants to it. Its thread cannot run code.
+	Fill func(t *Thread, dict *Dict)
+	// NoInstances stops the class from inheriting New.
+	NoInstances bool
+	once        sync.Once
 }
 
 var staticTypes []*Type
@@ -166,7 +170,7 @@ func (typ *Type) ready() {
 			}
 		}
 		typ.Slots.inherit(&typ.Base.Slots)
-		if typ.Base == &objectType && typ.Static.Own.New == nil {
+		if typ.Static.NoInstances || typ.Base == &objectType && typ.Static.Own.New == nil {
 			typ.New = nil // object.__new__ cannot make another layout
 		}
 	}
