@@ -22,6 +22,8 @@ type Interpreter struct {
 	// MaxAllocation is the largest single allocation, in bytes, that CheckSize allows.
 	MaxAllocation int
 	Finalizing    atomic.Bool
+	// MaxStrDigits limits the decimal digits of an int converted to or from text; 0 is no limit.
+	MaxStrDigits atomic.Int32
 	// Untraced fires when any thread starts tracing or profiling.
 	Untraced Watch
 
@@ -79,6 +81,7 @@ var Hooks struct {
 func NewInterpreter() *Interpreter {
 	readyStaticTypes()
 	in := &Interpreter{recursionLimit: 1000, MaxAllocation: 8 << 30}
+	in.MaxStrDigits.Store(DefaultMaxStrDigits)
 	in.Main = in.NewThread()
 	in.Modules = NewDict(in.Main)
 	return in

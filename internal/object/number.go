@@ -3,6 +3,8 @@ package object
 import (
 	"math"
 	"math/big"
+
+	"github.com/taipan-py/taipan/internal/arith"
 )
 
 // Int is an int that is not held in the word: a wide one, a bool, or an instance of a subclass.
@@ -42,12 +44,7 @@ func NewBigInt(n *big.Int) Value {
 }
 
 // NewUint64 returns n as an int.
-func NewUint64(n uint64) Value {
-	if n <= math.MaxInt64 {
-		return NewInt64(int64(n))
-	}
-	return NewBigInt(new(big.Int).SetUint64(n))
-}
+func NewUint64(n uint64) Value { return NewWideInt(arith.Wide{Lo: n}) }
 
 // NewIntOf returns an instance of cls, a subclass of int, with the value of the int v.
 func NewIntOf(t *Thread, cls *Type, v Value) Value {
