@@ -1,9 +1,6 @@
 package arith
 
-import (
-	"cmp"
-	"math/bits"
-)
+import "math/bits"
 
 // Wide is an integer of up to 128 bits and a sign. Hashes and generators written in Python multiply
 // 64-bit numbers and mask the product, and this spares them math/big. Zero may have either sign.
@@ -83,16 +80,4 @@ func (a Wide) Lsh(n uint64) (Wide, bool) {
 // Rsh returns a>>n, for a positive a.
 func (a Wide) Rsh(n uint64) (Wide, bool) {
 	return Wide{Hi: a.Hi >> n, Lo: a.Lo>>n | a.Hi<<(64-n) | a.Hi>>(n-64)}, !a.Negative
-}
-
-// Cmp returns -1, 0 or 1 as a is below, at or above b. Neither is a negative zero.
-func (a Wide) Cmp(b Wide) int {
-	order := 1
-	if a.Negative == b.Negative {
-		order = cmp.Or(cmp.Compare(a.Hi, b.Hi), cmp.Compare(a.Lo, b.Lo))
-	}
-	if a.Negative {
-		return -order
-	}
-	return order
 }

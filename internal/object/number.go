@@ -187,6 +187,11 @@ func (t *Thread) AsFloat(v Value) (float64, error) {
 	if v.IsSmallInt() {
 		return float64(v.SmallInt()), nil
 	}
+	return t.CallFloat(v)
+}
+
+// CallFloat is AsFloat that calls __float__ even for a subclass of float.
+func (t *Thread) CallFloat(v Value) (float64, error) {
 	typ := v.Type()
 	convert := typ.Float
 	if convert == nil {
