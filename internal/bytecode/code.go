@@ -22,6 +22,8 @@ type Code struct {
 	Names     []string
 	Handlers  []Handler  // in order, and disjoint
 	Positions []Position // one for each instruction
+
+	encoded *encodedBody // where Load finds the five fields above, if the code came from Decode
 }
 
 // Variable is a named register.
