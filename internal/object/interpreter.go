@@ -69,6 +69,8 @@ var Hooks struct {
 	// NewSequenceIterator iterates over an object that has only __getitem__.
 	NewSequenceIterator func(t *Thread, sequence Value) Value
 	NewGenericAlias     func(t *Thread, origin, args Value) (Value, error)
+	// Collect is gc.collect().
+	Collect func(t *Thread)
 	// NewUnion returns a | b for types, or NotImplemented.
 	NewUnion func(t *Thread, a, b Value) (Value, error)
 	// IsTree, TreeToObject and TreeFromObject let compile() take and return instances of ast.AST.

@@ -1,0 +1,70 @@
+package object
+
+import (
+	"runtime"
+	"sync/atomic"
+	"weak"
+)
+
+// Exports counts the buffers that keep an object from being resized. It is guarded by the object's
+// Mutex. Programs drop memoryviews without releasing them, so the count lives in a lease that each
+// buffer holds, and before refusing to resize the object checks whether anything still holds it.
+type Exports struct {
+	lease   *lease
+	dropped weak.Pointer[lease] // used while lease is nil
+}
+
+type lease struct {
+	count   atomic.Int32
+	release func(*Thread)
+}
+
+func (e *Exports) current() *lease {
+	if e.lease != nil || e.dropped == (weak.Pointer[lease]{}) {
+		return e.lease
+	}
+	l := e.dropped.Value()
+	if l == nil {
+		e.dropped = weak.Pointer[lease]{}
+	}
+	return l
+}
+
+// Add counts one more buffer, and returns its OnRelease. The caller holds the lock.
+func (e *Exports) Add() func(*Thread) {
+	if e.lease = e.current(); e.lease == nil {
+		l := new(lease)
+		l.release = func(*Thread) { l.count.Add(-1) }
+		e.lease = l
+	}
+	e.lease.count.Add(1)
+	return e.lease.release
+}
+
+// Busy reports whether a buffer is unreleased. The caller holds the lock.
+func (e *Exports) Busy() bool { return e.Count() > 0 }
+
+// LockUnexported takes m, and reports whether the object may be resized.
+func (t *Thread) LockUnexported(m *Mutex, e *Exports) bool {
+	t.Lock(m)
+	if !e.Busy() {
+		return true
+	}
+	e.dropped, e.lease = weak.Make(e.current()), nil
+	t.Unlock(m)
+	if Hooks.Collect != nil {
+		Hooks.Collect(t)
+	} else {
+		runtime.GC()
+	}
+	t.Lock(m)
+	return !e.Busy()
+}
+
+// Count returns how many buffers are unreleased. The caller holds the lock.
+func (e *Exports) Count() int {
+	if l := e.current(); l != nil {
+		return int(l.count.Load())
+	}
+	return 0
+}
