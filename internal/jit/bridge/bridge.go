@@ -91,6 +91,7 @@ func (s *State) mapStack() bool {
 	}
 	s.stack = &nativeStack{memory: memory}
 	s.stack.cleanup = runtime.AddCleanup(s.stack, unmap, memory)
+	s.cycle = unsafe.Pointer(s.stack) // unlike any canary, even a nil one
 	base := uintptr(unsafe.Pointer(&memory[0]))
 	s.sp, s.limit = base+stackSize, base+stackReserve
 	return true
