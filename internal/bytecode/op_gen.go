@@ -4,169 +4,395 @@ package bytecode
 
 // The opcodes.
 const (
-	Enter                Op = iota // first instruction of all code: make the cells, copy the free variables, poll
-	Nop                            // nothing; keeps a line visible to a tracer
-	Move                           // A = B
-	LoadConst                      // A = a constant that is out of a value operand's reach
-	Clear                          // unbind A
-	CheckBound                     // raise UnboundLocalError if the variable A is unbound
-	MakeCell                       // A = a new cell that holds A
-	LoadCell                       // A = the contents of the cell in variable B
-	StoreCell                      // put A in the cell in variable B
-	DeleteCell                     // empty the cell in variable B; it must be full
-	LoadGlobal                     // A = the global or built-in
-	StoreGlobal                    // global = A
-	DeleteGlobal                   // del global
-	LoadName                       // A = the name in the frame's namespace, globals or built-ins
-	StoreName                      // namespace[name] = A
-	DeleteName                     // del namespace[name]
-	LoadLocals                     // A = the frame's namespace
-	LoadFromDictOrGlobal           // A = B[name], or else the global or built-in
-	LoadFromDictOrCell             // A = B[name of variable C], or else the contents of its cell
-	LoadAttr                       // A = B.name
-	StoreAttr                      // B.name = A
-	DeleteAttr                     // del B.name
-	LoadMethod                     // A, A+1 = function and self of B.name, or the attribute and unbound
-	LoadSpecial                    // LoadMethod of the Special X, looked up on B's type
-	LoadSuperAttr                  // A = B(B+1, B+2).name; X is 0 if the source says super() and 1 if it gives both arguments
-	LoadSuperMethod                // LoadSuperAttr, with the outputs of LoadMethod
-	GetItem                        // A = B[C]
-	SetItem                        // B[C] = A
-	DeleteItem                     // del B[C]
-	GetSlice                       // A = B[C:C+1:C+2]; an omitted bound is None
-	SetSlice                       // B[C:C+1:C+2] = A
-	Binary                         // A = B op C; X is a BinaryOp, with InPlace for an augmented assignment
-	Unary                          // A = op B
-	Not                            // A = not B
-	Compare                        // A = B op C
-	Is                             // A = (B is C) == sense
-	In                             // A = (B in C) == sense
-	Jump                           // jump
-	Loop                           // poll, and jump back to the head of a loop
-	JumpIf                         // jump if bool(A) == sense
-	JumpIfCompare                  // jump if bool(A op B) == sense; X is a CompareOp, with WhenTrue
-	JumpIfIs                       // jump if (A is B) == sense
-	JumpIfIn                       // jump if (A in B) == sense
-	Return                         // return A
-	BeginFor                       // A = the state of a loop over B; X is 1 if B is already an iterator
-	ForNext                        // A = the next item of loop B; at the end, jump and leave A as it was
-	LeaveFor                       // break or return out of loop B: close a generator that only the loop can reach
-	Unpack                         // A, A+1, ... = B, which has C items
-	UnpackStar                     // unpack B into X items, a list, and C more items
-	Call                           // A = B(B+2, ...)
-	CallMethod                     // Call, on the outputs of LoadMethod
-	CallKw                         // Call, where the tuple C names the last arguments
-	CallMethodKw                   // CallMethod, where the tuple C names the last arguments
-	CallStar                       // A = B(*(B+1), **(B+2)); B+1 is any iterable, and B+2 is None or the result of DictMerge
-	MakeFunction                   // A = a function of the code C; registers from B hold the FunctionParts in X, lowest bit first
-	BuildTuple                     // A = (B, B+1, ...)
-	BuildList                      // A = [B, B+1, ...]
-	BuildSet                       // A = {B, B+1, ...}
-	BuildDict                      // A = {B: B+1, ...}
-	BuildSlice                     // A = slice(B, B+1, B+2)
-	BuildString                    // A = the strings B, B+1, ... joined
-	Format                         // A = format(B, C) after the conversion X: 0, 's', 'r' or 'a'; C is None for no specification
-	ListAppend                     // A.append(B)
-	ListExtend                     // A = [*A, *B], in place
-	SetAdd                         // A.add(B)
-	SetUpdate                      // A.update(B)
-	DictAdd                        // A[B] = C
-	DictUpdate                     // A = {**A, **B}, in place
-	DictMerge                      // DictUpdate for a call of C: a repeated key is an error
-	Raise                          // X is 0 for raise, 1 for raise A, 2 for raise A from B; unused operands are None
-	Reraise                        // carry on unwinding with A, adding nothing to its traceback or context
-	EnterHandler                   // save the exception being handled in A, and make it B
-	LeaveHandler                   // the exception being handled is again the one saved in A
-	MatchException                 // A = whether `except C` catches B
-	Yield                          // A = yield B; an async generator's own yields are told from awaits by this instruction
-	YieldFrom                      // A = yield from the iterator B; B+1 starts as None and holds what is sent; X is 1 for an await
-	GetAwaitable                   // A = the iterator of await B; X is 1 after __aenter__ and 2 after __aexit__
-	Intrinsic                      // A = the IntrinsicID X applied to C registers from B
+	Enter                 Op = iota // first instruction of all code: make the cells, copy the free variables, poll
+	Nop                             // nothing; keeps a line visible to a tracer
+	Move                            // A = B
+	LoadConst                       // A = a constant that is out of a value operand's reach
+	Clear                           // unbind A
+	CheckBound                      // raise UnboundLocalError if the variable A is unbound
+	MakeCell                        // A = a new cell that holds A
+	LoadCell                        // A = the contents of the cell in variable B
+	StoreCell                       // put A in the cell in variable B
+	DeleteCell                      // empty the cell in variable B; it must be full
+	LoadGlobal                      // A = the global or built-in
+	StoreGlobal                     // global = A
+	DeleteGlobal                    // del global
+	LoadName                        // A = the name in the frame's namespace, globals or built-ins
+	StoreName                       // namespace[name] = A
+	DeleteName                      // del namespace[name]
+	LoadLocals                      // A = the frame's namespace
+	LoadFromDictOrGlobal            // A = B[name], or else the global or built-in
+	LoadFromDictOrCell              // A = B[name of variable C], or else the contents of its cell
+	LoadAttr                        // A = B.name
+	StoreAttr                       // B.name = A
+	DeleteAttr                      // del B.name
+	LoadMethod                      // A, A+1 = function and self of B.name, or the attribute and unbound
+	LoadSpecial                     // LoadMethod of the Special X, looked up on B's type
+	LoadSuperAttr                   // A = B(B+1, B+2).name; X is 0 if the source says super() and 1 if it gives both arguments
+	LoadSuperMethod                 // LoadSuperAttr, with the outputs of LoadMethod
+	GetItem                         // A = B[C]
+	SetItem                         // B[C] = A
+	DeleteItem                      // del B[C]
+	GetSlice                        // A = B[C:C+1:C+2]; an omitted bound is None
+	SetSlice                        // B[C:C+1:C+2] = A
+	Binary                          // A = B op C; X is a BinaryOp, with InPlace for an augmented assignment
+	Unary                           // A = op B
+	Not                             // A = not B
+	Compare                         // A = B op C
+	Is                              // A = (B is C) == sense
+	In                              // A = (B in C) == sense
+	Jump                            // jump
+	Loop                            // poll, and jump back to the head of a loop
+	JumpIf                          // jump if bool(A) == sense
+	JumpIfCompare                   // jump if bool(A op B) == sense; X is a CompareOp, with WhenTrue
+	JumpIfIs                        // jump if (A is B) == sense
+	JumpIfIn                        // jump if (A in B) == sense
+	Return                          // return A
+	BeginFor                        // A = the state of a loop over B; X is 1 if B is already an iterator
+	ForNext                         // A = the next item of loop B; at the end, jump and leave A as it was
+	LeaveFor                        // break or return out of loop B: close a generator that only the loop can reach
+	Unpack                          // A, A+1, ... = B, which has C items
+	UnpackStar                      // unpack B into X items, a list, and C more items
+	Call                            // A = B(B+2, ...)
+	CallMethod                      // Call, on the outputs of LoadMethod
+	CallKw                          // Call, where the tuple C names the last arguments
+	CallMethodKw                    // CallMethod, where the tuple C names the last arguments
+	CallStar                        // A = B(*(B+1), **(B+2)); B+1 is any iterable, and B+2 is None or the result of DictMerge
+	MakeFunction                    // A = a function of the code C; registers from B hold the FunctionParts in X, lowest bit first
+	BuildTuple                      // A = (B, B+1, ...)
+	BuildList                       // A = [B, B+1, ...]
+	BuildSet                        // A = {B, B+1, ...}
+	BuildDict                       // A = {B: B+1, ...}
+	BuildSlice                      // A = slice(B, B+1, B+2)
+	BuildString                     // A = the strings B, B+1, ... joined
+	Format                          // A = format(B, C) after the conversion X: 0, 's', 'r' or 'a'; C is None for no specification
+	ListAppend                      // A.append(B)
+	ListExtend                      // A = [*A, *B], in place
+	SetAdd                          // A.add(B)
+	SetUpdate                       // A.update(B)
+	DictAdd                         // A[B] = C
+	DictUpdate                      // A = {**A, **B}, in place
+	DictMerge                       // DictUpdate for a call of C: a repeated key is an error
+	Raise                           // X is 0 for raise, 1 for raise A, 2 for raise A from B; unused operands are None
+	Reraise                         // carry on unwinding with A, adding nothing to its traceback or context
+	EnterHandler                    // save the exception being handled in A, and make it B
+	LeaveHandler                    // the exception being handled is again the one saved in A
+	MatchException                  // A = whether `except C` catches B
+	Yield                           // A = yield B; an async generator's own yields are told from awaits by this instruction
+	YieldFrom                       // A = yield from the iterator B; B+1 starts as None and holds what is sent; X is 1 for an await
+	GetAwaitable                    // A = the iterator of await B; X is 1 after __aenter__ and 2 after __aexit__
+	Intrinsic                       // A = the IntrinsicID X applied to C registers from B
+	LoadGlobalModule                // a global
+	LoadGlobalBuiltin               // a built-in
+	StoreGlobalModule               // a global that has a value
+	LoadNameModule                  // a global
+	LoadNameBuiltin                 // a built-in
+	StoreNameModule                 // a global that has a value
+	LoadAttrSlot                    // in the instance's slot
+	LoadMethodSlot                  // in the instance's slot
+	LoadAttrDict                    // in the instance's dict
+	LoadMethodDict                  // in the instance's dict
+	LoadAttrClass                   // in the class, and not a descriptor
+	LoadMethodClass                 // in the class, and not a descriptor
+	LoadAttrDescriptor              // a native descriptor
+	LoadMethodDescriptor            // a native descriptor
+	LoadAttrModule                  // of a module
+	LoadMethodModule                // of a module
+	LoadAttrOfClass                 // of a class, and not a descriptor
+	LoadMethodOfClass               // of a class, and not a descriptor
+	LoadAttrStatic                  // of a class: a function or static method
+	LoadMethodStatic                // of a class: a function or static method
+	LoadAttrProperty                // a property written in Python
+	LoadAttrField                   // a field of a named tuple
+	LoadMethodFunction              // a function in the class
+	LoadMethodViaInstance           // a class or static method, through an instance
+	LoadMethodViaClass              // a class method
+	LoadSuperFunction               // a function further along the MRO
+	StoreAttrSlot                   // in the instance's slot
+	StoreAttrProperty               // a property written in Python
+	GetItemList                     // list[int]
+	GetItemTuple                    // tuple[int]
+	GetItemStr                      // ASCII str[int]
+	GetItemBytes                    // bytes[int]
+	GetItemDict                     // dict[key], for a key that is present and needs no Python code
+	GetItemPython                   // __getitem__ written in Python
+	SetItemList                     // list[int]
+	SetItemDict                     // dict[key], for a key that needs no Python code
+	SetItemPython                   // __setitem__ written in Python
+	AddInt                          // small ints, with a small result
+	SubInt                          // small ints, with a small result
+	MulInt                          // small ints, with a small result
+	FloorDivInt                     // small ints, with a small result
+	ModInt                          // small ints, with a small result
+	LShiftInt                       // small ints, with a small result
+	RShiftInt                       // small ints, with a small result
+	AndInt                          // small ints, with a small result
+	OrInt                           // small ints, with a small result
+	XorInt                          // small ints, with a small result
+	AddFloat                        // floats
+	SubFloat                        // floats
+	MulFloat                        // floats
+	TrueDivFloat                    // floats
+	BinaryWideInt                   // ints of 64 bits
+	BinaryFloat                     // floats
+	BinaryIntFloat                  // an int and a float
+	BinaryFloatInt                  // a float and an int
+	TrueDivInt                      // small ints
+	AddStr                          // strs
+	BinaryPython                    // a method written in Python
+	NegInt                          // a small int
+	InvertInt                       // a small int
+	NegFloat                        // a float
+	CompareInt                      // small ints
+	JumpIfCompareInt                // small ints
+	CompareWideInt                  // ints of 64 bits
+	JumpIfCompareWideInt            // ints of 64 bits
+	CompareFloat                    // floats
+	JumpIfCompareFloat              // floats
+	CompareIntFloat                 // an int and a float
+	JumpIfCompareIntFloat           // an int and a float
+	CompareFloatInt                 // a float and an int
+	JumpIfCompareFloatInt           // a float and an int
+	CompareStr                      // strs
+	JumpIfCompareStr                // strs
+	CompareIdentity                 // == and != of objects that are equal only to themselves
+	JumpIfCompareIdentity           // == and != of objects that are equal only to themselves
+	ComparePython                   // a method written in Python
+	JumpIfComparePython             // a method written in Python
+	NotBool                         // a bool
+	JumpIfBool                      // a bool
+	NotInt                          // a small int
+	JumpIfInt                       // a small int
+	NotFloat                        // a float
+	JumpIfFloat                     // a float
+	NotSized                        // a str, bytes, tuple, list or dict
+	JumpIfSized                     // a str, bytes, tuple, list or dict
+	NotFixed                        // None, or an object that is always true
+	JumpIfFixed                     // None, or an object that is always true
+	InTable                         // a dict or set, for a key that needs no Python code
+	JumpIfInTable                   // a dict or set, for a key that needs no Python code
+	BeginForSequence                // a list, tuple, str or bytes
+	BeginForRange                   // a range of small ints
+	ForNextRange                    // a range
+	ForNextList                     // a list, from first to last
+	ForNextSequence                 // any other walk over a sequence
+	ForNextDict                     // a dict's keys, values or items
+	ForNextGenerator                // a generator
+	YieldFromGenerator              // a generator or coroutine
+	GetAwaitableCoroutine           // a coroutine
+	UnpackTuple                     // a tuple
+	UnpackList                      // a list
+	CallPython                      // a Python function, with one argument for each parameter
+	CallPythonBinding               // a Python function with defaults, keywords or a generator's body
+	CallPythonAny                   // any Python function
+	CallClass                       // a class whose __init__ is written in Python
+	CallObject                      // __call__ written in Python
+	CallNative                      // a native function, with its arguments passed in registers
+	CallNativeMethod                // a native method, likewise
+	CallNativeType                  // a static type
+	CallLen                         // len of a str, bytes, tuple, list or dict
+	CallAppend                      // list.append
+	CallIsInstance                  // isinstance, whose answer follows from the shape
+	CallForLoop                     // range, enumerate, zip, reversed or a dict view, joined with the BeginFor that follows
+	Trace                           // tell the tracer, then run the next cache
 )
 
 // NumGeneric opcodes come from the compiler; the rest of NumOps are specialised.
 const (
 	NumGeneric = 78
-	NumOps     = 78
+	NumOps     = 191
 )
 
 var infos = [NumOps]Info{
-	Enter:                {Name: "Enter", Family: Enter, Pure: false, Ends: false, Operands: []Operand{}},
-	Nop:                  {Name: "Nop", Family: Nop, Pure: true, Ends: false, Operands: []Operand{}},
-	Move:                 {Name: "Move", Family: Move, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
-	LoadConst:            {Name: "LoadConst", Family: LoadConst, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleConst, 1, 0, 0}}},
-	Clear:                {Name: "Clear", Family: Clear, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}}},
-	CheckBound:           {Name: "CheckBound", Family: CheckBound, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}}},
-	MakeCell:             {Name: "MakeCell", Family: MakeCell, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleTmp, 1, 0, 0}}},
-	LoadCell:             {Name: "LoadCell", Family: LoadCell, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}}},
-	StoreCell:            {Name: "StoreCell", Family: StoreCell, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}}},
-	DeleteCell:           {Name: "DeleteCell", Family: DeleteCell, Pure: false, Ends: false, Operands: []Operand{{FieldB, RoleIn, 1, 0, 0}}},
-	LoadGlobal:           {Name: "LoadGlobal", Family: LoadGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
-	StoreGlobal:          {Name: "StoreGlobal", Family: StoreGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
-	DeleteGlobal:         {Name: "DeleteGlobal", Family: DeleteGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldBC, RoleName, 1, 0, 0}}},
-	LoadName:             {Name: "LoadName", Family: LoadName, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
-	StoreName:            {Name: "StoreName", Family: StoreName, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
-	DeleteName:           {Name: "DeleteName", Family: DeleteName, Pure: false, Ends: false, Operands: []Operand{{FieldBC, RoleName, 1, 0, 0}}},
-	LoadLocals:           {Name: "LoadLocals", Family: LoadLocals, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}}},
-	LoadFromDictOrGlobal: {Name: "LoadFromDictOrGlobal", Family: LoadFromDictOrGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
-	LoadFromDictOrCell:   {Name: "LoadFromDictOrCell", Family: LoadFromDictOrCell, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}, {FieldC, RoleIn, 1, 0, 0}}},
-	LoadAttr:             {Name: "LoadAttr", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
-	StoreAttr:            {Name: "StoreAttr", Family: StoreAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
-	DeleteAttr:           {Name: "DeleteAttr", Family: DeleteAttr, Pure: false, Ends: false, Operands: []Operand{{FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
-	LoadMethod:           {Name: "LoadMethod", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
-	LoadSpecial:          {Name: "LoadSpecial", Family: LoadSpecial, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	LoadSuperAttr:        {Name: "LoadSuperAttr", Family: LoadSuperAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 3, 0, 0}, {FieldC, RoleName, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	LoadSuperMethod:      {Name: "LoadSuperMethod", Family: LoadSuperMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleIn, 3, 0, 0}, {FieldC, RoleName, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	GetItem:              {Name: "GetItem", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
-	SetItem:              {Name: "SetItem", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
-	DeleteItem:           {Name: "DeleteItem", Family: DeleteItem, Pure: false, Ends: false, Operands: []Operand{{FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
-	GetSlice:             {Name: "GetSlice", Family: GetSlice, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleIn, 3, 0, 0}}},
-	SetSlice:             {Name: "SetSlice", Family: SetSlice, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleIn, 3, 0, 0}}},
-	Binary:               {Name: "Binary", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
-	Unary:                {Name: "Unary", Family: Unary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleUnary, 1, 0, 0}}},
-	Not:                  {Name: "Not", Family: Not, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
-	Compare:              {Name: "Compare", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
-	Is:                   {Name: "Is", Family: Is, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
-	In:                   {Name: "In", Family: In, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
-	Jump:                 {Name: "Jump", Family: Jump, Pure: true, Ends: true, Operands: []Operand{{FieldBC, RoleJump, 1, 0, 0}}},
-	Loop:                 {Name: "Loop", Family: Loop, Pure: false, Ends: true, Operands: []Operand{{FieldBC, RoleLoop, 1, 0, 0}}},
-	JumpIf:               {Name: "JumpIf", Family: JumpIf, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
-	JumpIfCompare:        {Name: "JumpIfCompare", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
-	JumpIfIs:             {Name: "JumpIfIs", Family: JumpIfIs, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
-	JumpIfIn:             {Name: "JumpIfIn", Family: JumpIfIn, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
-	Return:               {Name: "Return", Family: Return, Pure: true, Ends: true, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}}},
-	BeginFor:             {Name: "BeginFor", Family: BeginFor, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 3, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	ForNext:              {Name: "ForNext", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
-	LeaveFor:             {Name: "LeaveFor", Family: LeaveFor, Pure: false, Ends: false, Operands: []Operand{{FieldB, RoleTmp, 3, 0, 0}}},
-	Unpack:               {Name: "Unpack", Family: Unpack, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 0, 1, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
-	UnpackStar:           {Name: "UnpackStar", Family: UnpackStar, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 1, 1}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleNumber, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	Call:                 {Name: "Call", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	CallMethod:           {Name: "CallMethod", Family: CallMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 2, 0, 1}, {FieldX, RoleNumber, 1, 0, 0}}},
-	CallKw:               {Name: "CallKw", Family: CallKw, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldC, RoleConst, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	CallMethodKw:         {Name: "CallMethodKw", Family: CallMethodKw, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 2, 0, 1}, {FieldC, RoleConst, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	CallStar:             {Name: "CallStar", Family: CallStar, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 3, 0, 0}}},
-	MakeFunction:         {Name: "MakeFunction", Family: MakeFunction, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleParts, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	BuildTuple:           {Name: "BuildTuple", Family: BuildTuple, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
-	BuildList:            {Name: "BuildList", Family: BuildList, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
-	BuildSet:             {Name: "BuildSet", Family: BuildSet, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
-	BuildDict:            {Name: "BuildDict", Family: BuildDict, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 2, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
-	BuildSlice:           {Name: "BuildSlice", Family: BuildSlice, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 3, 0, 0}}},
-	BuildString:          {Name: "BuildString", Family: BuildString, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
-	Format:               {Name: "Format", Family: Format, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	ListAppend:           {Name: "ListAppend", Family: ListAppend, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
-	ListExtend:           {Name: "ListExtend", Family: ListExtend, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
-	SetAdd:               {Name: "SetAdd", Family: SetAdd, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
-	SetUpdate:            {Name: "SetUpdate", Family: SetUpdate, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
-	DictAdd:              {Name: "DictAdd", Family: DictAdd, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
-	DictUpdate:           {Name: "DictUpdate", Family: DictUpdate, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
-	DictMerge:            {Name: "DictMerge", Family: DictMerge, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
-	Raise:                {Name: "Raise", Family: Raise, Pure: false, Ends: true, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	Reraise:              {Name: "Reraise", Family: Reraise, Pure: false, Ends: true, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}}},
-	EnterHandler:         {Name: "EnterHandler", Family: EnterHandler, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}}},
-	LeaveHandler:         {Name: "LeaveHandler", Family: LeaveHandler, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}}},
-	MatchException:       {Name: "MatchException", Family: MatchException, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
-	Yield:                {Name: "Yield", Family: Yield, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleSaved, 1, 0, 0}}},
-	YieldFrom:            {Name: "YieldFrom", Family: YieldFrom, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 2, 0, 0}, {FieldC, RoleSaved, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	GetAwaitable:         {Name: "GetAwaitable", Family: GetAwaitable, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
-	Intrinsic:            {Name: "Intrinsic", Family: Intrinsic, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}, {FieldX, RoleIntrinsic, 1, 0, 0}}},
+	Enter:                 {Name: "Enter", Family: Enter, Pure: false, Ends: false, Operands: []Operand{}},
+	Nop:                   {Name: "Nop", Family: Nop, Pure: true, Ends: false, Operands: []Operand{}},
+	Move:                  {Name: "Move", Family: Move, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	LoadConst:             {Name: "LoadConst", Family: LoadConst, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleConst, 1, 0, 0}}},
+	Clear:                 {Name: "Clear", Family: Clear, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}}},
+	CheckBound:            {Name: "CheckBound", Family: CheckBound, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}}},
+	MakeCell:              {Name: "MakeCell", Family: MakeCell, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleTmp, 1, 0, 0}}},
+	LoadCell:              {Name: "LoadCell", Family: LoadCell, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}}},
+	StoreCell:             {Name: "StoreCell", Family: StoreCell, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}}},
+	DeleteCell:            {Name: "DeleteCell", Family: DeleteCell, Pure: false, Ends: false, Operands: []Operand{{FieldB, RoleIn, 1, 0, 0}}},
+	LoadGlobal:            {Name: "LoadGlobal", Family: LoadGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	StoreGlobal:           {Name: "StoreGlobal", Family: StoreGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	DeleteGlobal:          {Name: "DeleteGlobal", Family: DeleteGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldBC, RoleName, 1, 0, 0}}},
+	LoadName:              {Name: "LoadName", Family: LoadName, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	StoreName:             {Name: "StoreName", Family: StoreName, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	DeleteName:            {Name: "DeleteName", Family: DeleteName, Pure: false, Ends: false, Operands: []Operand{{FieldBC, RoleName, 1, 0, 0}}},
+	LoadLocals:            {Name: "LoadLocals", Family: LoadLocals, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}}},
+	LoadFromDictOrGlobal:  {Name: "LoadFromDictOrGlobal", Family: LoadFromDictOrGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadFromDictOrCell:    {Name: "LoadFromDictOrCell", Family: LoadFromDictOrCell, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}, {FieldC, RoleIn, 1, 0, 0}}},
+	LoadAttr:              {Name: "LoadAttr", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	StoreAttr:             {Name: "StoreAttr", Family: StoreAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	DeleteAttr:            {Name: "DeleteAttr", Family: DeleteAttr, Pure: false, Ends: false, Operands: []Operand{{FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethod:            {Name: "LoadMethod", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadSpecial:           {Name: "LoadSpecial", Family: LoadSpecial, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	LoadSuperAttr:         {Name: "LoadSuperAttr", Family: LoadSuperAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 3, 0, 0}, {FieldC, RoleName, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	LoadSuperMethod:       {Name: "LoadSuperMethod", Family: LoadSuperMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleIn, 3, 0, 0}, {FieldC, RoleName, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	GetItem:               {Name: "GetItem", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	SetItem:               {Name: "SetItem", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	DeleteItem:            {Name: "DeleteItem", Family: DeleteItem, Pure: false, Ends: false, Operands: []Operand{{FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	GetSlice:              {Name: "GetSlice", Family: GetSlice, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleIn, 3, 0, 0}}},
+	SetSlice:              {Name: "SetSlice", Family: SetSlice, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleIn, 3, 0, 0}}},
+	Binary:                {Name: "Binary", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	Unary:                 {Name: "Unary", Family: Unary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleUnary, 1, 0, 0}}},
+	Not:                   {Name: "Not", Family: Not, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	Compare:               {Name: "Compare", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	Is:                    {Name: "Is", Family: Is, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	In:                    {Name: "In", Family: In, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	Jump:                  {Name: "Jump", Family: Jump, Pure: true, Ends: true, Operands: []Operand{{FieldBC, RoleJump, 1, 0, 0}}},
+	Loop:                  {Name: "Loop", Family: Loop, Pure: false, Ends: true, Operands: []Operand{{FieldBC, RoleLoop, 1, 0, 0}}},
+	JumpIf:                {Name: "JumpIf", Family: JumpIf, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	JumpIfCompare:         {Name: "JumpIfCompare", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfIs:              {Name: "JumpIfIs", Family: JumpIfIs, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	JumpIfIn:              {Name: "JumpIfIn", Family: JumpIfIn, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	Return:                {Name: "Return", Family: Return, Pure: true, Ends: true, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}}},
+	BeginFor:              {Name: "BeginFor", Family: BeginFor, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 3, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	ForNext:               {Name: "ForNext", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
+	LeaveFor:              {Name: "LeaveFor", Family: LeaveFor, Pure: false, Ends: false, Operands: []Operand{{FieldB, RoleTmp, 3, 0, 0}}},
+	Unpack:                {Name: "Unpack", Family: Unpack, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 0, 1, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
+	UnpackStar:            {Name: "UnpackStar", Family: UnpackStar, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 1, 1}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleNumber, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	Call:                  {Name: "Call", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallMethod:            {Name: "CallMethod", Family: CallMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 2, 0, 1}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallKw:                {Name: "CallKw", Family: CallKw, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldC, RoleConst, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallMethodKw:          {Name: "CallMethodKw", Family: CallMethodKw, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 2, 0, 1}, {FieldC, RoleConst, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallStar:              {Name: "CallStar", Family: CallStar, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 3, 0, 0}}},
+	MakeFunction:          {Name: "MakeFunction", Family: MakeFunction, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleParts, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	BuildTuple:            {Name: "BuildTuple", Family: BuildTuple, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
+	BuildList:             {Name: "BuildList", Family: BuildList, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
+	BuildSet:              {Name: "BuildSet", Family: BuildSet, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
+	BuildDict:             {Name: "BuildDict", Family: BuildDict, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 2, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
+	BuildSlice:            {Name: "BuildSlice", Family: BuildSlice, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 3, 0, 0}}},
+	BuildString:           {Name: "BuildString", Family: BuildString, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
+	Format:                {Name: "Format", Family: Format, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	ListAppend:            {Name: "ListAppend", Family: ListAppend, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	ListExtend:            {Name: "ListExtend", Family: ListExtend, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	SetAdd:                {Name: "SetAdd", Family: SetAdd, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	SetUpdate:             {Name: "SetUpdate", Family: SetUpdate, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	DictAdd:               {Name: "DictAdd", Family: DictAdd, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	DictUpdate:            {Name: "DictUpdate", Family: DictUpdate, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	DictMerge:             {Name: "DictMerge", Family: DictMerge, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	Raise:                 {Name: "Raise", Family: Raise, Pure: false, Ends: true, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	Reraise:               {Name: "Reraise", Family: Reraise, Pure: false, Ends: true, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}}},
+	EnterHandler:          {Name: "EnterHandler", Family: EnterHandler, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}}},
+	LeaveHandler:          {Name: "LeaveHandler", Family: LeaveHandler, Pure: true, Ends: false, Operands: []Operand{{FieldA, RoleIn, 1, 0, 0}}},
+	MatchException:        {Name: "MatchException", Family: MatchException, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	Yield:                 {Name: "Yield", Family: Yield, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleSaved, 1, 0, 0}}},
+	YieldFrom:             {Name: "YieldFrom", Family: YieldFrom, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 2, 0, 0}, {FieldC, RoleSaved, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	GetAwaitable:          {Name: "GetAwaitable", Family: GetAwaitable, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	Intrinsic:             {Name: "Intrinsic", Family: Intrinsic, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleIn, 0, 1, 0}, {FieldC, RoleNumber, 1, 0, 0}, {FieldX, RoleIntrinsic, 1, 0, 0}}},
+	LoadGlobalModule:      {Name: "LoadGlobalModule", Family: LoadGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	LoadGlobalBuiltin:     {Name: "LoadGlobalBuiltin", Family: LoadGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	StoreGlobalModule:     {Name: "StoreGlobalModule", Family: StoreGlobal, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	LoadNameModule:        {Name: "LoadNameModule", Family: LoadName, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	LoadNameBuiltin:       {Name: "LoadNameBuiltin", Family: LoadName, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	StoreNameModule:       {Name: "StoreNameModule", Family: StoreName, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleName, 1, 0, 0}}},
+	LoadAttrSlot:          {Name: "LoadAttrSlot", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodSlot:        {Name: "LoadMethodSlot", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadAttrDict:          {Name: "LoadAttrDict", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodDict:        {Name: "LoadMethodDict", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadAttrClass:         {Name: "LoadAttrClass", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodClass:       {Name: "LoadMethodClass", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadAttrDescriptor:    {Name: "LoadAttrDescriptor", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodDescriptor:  {Name: "LoadMethodDescriptor", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadAttrModule:        {Name: "LoadAttrModule", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodModule:      {Name: "LoadMethodModule", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadAttrOfClass:       {Name: "LoadAttrOfClass", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodOfClass:     {Name: "LoadMethodOfClass", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadAttrStatic:        {Name: "LoadAttrStatic", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodStatic:      {Name: "LoadMethodStatic", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadAttrProperty:      {Name: "LoadAttrProperty", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadAttrField:         {Name: "LoadAttrField", Family: LoadAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodFunction:    {Name: "LoadMethodFunction", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodViaInstance: {Name: "LoadMethodViaInstance", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadMethodViaClass:    {Name: "LoadMethodViaClass", Family: LoadMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	LoadSuperFunction:     {Name: "LoadSuperFunction", Family: LoadSuperMethod, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 2, 0, 0}, {FieldB, RoleIn, 3, 0, 0}, {FieldC, RoleName, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	StoreAttrSlot:         {Name: "StoreAttrSlot", Family: StoreAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	StoreAttrProperty:     {Name: "StoreAttrProperty", Family: StoreAttr, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldCX, RoleName, 1, 0, 0}}},
+	GetItemList:           {Name: "GetItemList", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	GetItemTuple:          {Name: "GetItemTuple", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	GetItemStr:            {Name: "GetItemStr", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	GetItemBytes:          {Name: "GetItemBytes", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	GetItemDict:           {Name: "GetItemDict", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	GetItemPython:         {Name: "GetItemPython", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	SetItemList:           {Name: "SetItemList", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	SetItemDict:           {Name: "SetItemDict", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	SetItemPython:         {Name: "SetItemPython", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	AddInt:                {Name: "AddInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	SubInt:                {Name: "SubInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	MulInt:                {Name: "MulInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	FloorDivInt:           {Name: "FloorDivInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	ModInt:                {Name: "ModInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	LShiftInt:             {Name: "LShiftInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	RShiftInt:             {Name: "RShiftInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	AndInt:                {Name: "AndInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	OrInt:                 {Name: "OrInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	XorInt:                {Name: "XorInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	AddFloat:              {Name: "AddFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	SubFloat:              {Name: "SubFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	MulFloat:              {Name: "MulFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	TrueDivFloat:          {Name: "TrueDivFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	BinaryWideInt:         {Name: "BinaryWideInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	BinaryFloat:           {Name: "BinaryFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	BinaryIntFloat:        {Name: "BinaryIntFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	BinaryFloatInt:        {Name: "BinaryFloatInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	TrueDivInt:            {Name: "TrueDivInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	AddStr:                {Name: "AddStr", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	BinaryPython:          {Name: "BinaryPython", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	NegInt:                {Name: "NegInt", Family: Unary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleUnary, 1, 0, 0}}},
+	InvertInt:             {Name: "InvertInt", Family: Unary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleUnary, 1, 0, 0}}},
+	NegFloat:              {Name: "NegFloat", Family: Unary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleUnary, 1, 0, 0}}},
+	CompareInt:            {Name: "CompareInt", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfCompareInt:      {Name: "JumpIfCompareInt", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	CompareWideInt:        {Name: "CompareWideInt", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfCompareWideInt:  {Name: "JumpIfCompareWideInt", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	CompareFloat:          {Name: "CompareFloat", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfCompareFloat:    {Name: "JumpIfCompareFloat", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	CompareIntFloat:       {Name: "CompareIntFloat", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfCompareIntFloat: {Name: "JumpIfCompareIntFloat", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	CompareFloatInt:       {Name: "CompareFloatInt", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfCompareFloatInt: {Name: "JumpIfCompareFloatInt", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	CompareStr:            {Name: "CompareStr", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfCompareStr:      {Name: "JumpIfCompareStr", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	CompareIdentity:       {Name: "CompareIdentity", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfCompareIdentity: {Name: "JumpIfCompareIdentity", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	ComparePython:         {Name: "ComparePython", Family: Compare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	JumpIfComparePython:   {Name: "JumpIfComparePython", Family: JumpIfCompare, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleCompare, 1, 0, 0}}},
+	NotBool:               {Name: "NotBool", Family: Not, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	JumpIfBool:            {Name: "JumpIfBool", Family: JumpIf, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	NotInt:                {Name: "NotInt", Family: Not, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	JumpIfInt:             {Name: "JumpIfInt", Family: JumpIf, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	NotFloat:              {Name: "NotFloat", Family: Not, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	JumpIfFloat:           {Name: "JumpIfFloat", Family: JumpIf, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	NotSized:              {Name: "NotSized", Family: Not, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	JumpIfSized:           {Name: "JumpIfSized", Family: JumpIf, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	NotFixed:              {Name: "NotFixed", Family: Not, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}}},
+	JumpIfFixed:           {Name: "JumpIfFixed", Family: JumpIf, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	InTable:               {Name: "InTable", Family: In, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	JumpIfInTable:         {Name: "JumpIfInTable", Family: JumpIfIn, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	BeginForSequence:      {Name: "BeginForSequence", Family: BeginFor, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 3, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	BeginForRange:         {Name: "BeginForRange", Family: BeginFor, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 3, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	ForNextRange:          {Name: "ForNextRange", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
+	ForNextList:           {Name: "ForNextList", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
+	ForNextSequence:       {Name: "ForNextSequence", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
+	ForNextDict:           {Name: "ForNextDict", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
+	ForNextGenerator:      {Name: "ForNextGenerator", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
+	YieldFromGenerator:    {Name: "YieldFromGenerator", Family: YieldFrom, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 2, 0, 0}, {FieldC, RoleSaved, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	GetAwaitableCoroutine: {Name: "GetAwaitableCoroutine", Family: GetAwaitable, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	UnpackTuple:           {Name: "UnpackTuple", Family: Unpack, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 0, 1, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
+	UnpackList:            {Name: "UnpackList", Family: Unpack, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 0, 1, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleNumber, 1, 0, 0}}},
+	CallPython:            {Name: "CallPython", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallPythonBinding:     {Name: "CallPythonBinding", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallPythonAny:         {Name: "CallPythonAny", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallClass:             {Name: "CallClass", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallObject:            {Name: "CallObject", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallNative:            {Name: "CallNative", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallNativeMethod:      {Name: "CallNativeMethod", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallNativeType:        {Name: "CallNativeType", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallLen:               {Name: "CallLen", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallAppend:            {Name: "CallAppend", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallIsInstance:        {Name: "CallIsInstance", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallForLoop:           {Name: "CallForLoop", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	Trace:                 {Name: "Trace", Family: Nop, Pure: true, Ends: false, Operands: []Operand{}},
 }

@@ -7,7 +7,7 @@ func (t *Thread) GetAttr(v Value, name *Str) (Value, error) {
 		return Value{}, t.NoAttribute(v, name)
 	}
 	if err != nil {
-		noteMissingAttribute(err, v, name)
+		NoteMissingAttribute(err, v, name)
 	}
 	return result, err
 }
@@ -120,7 +120,7 @@ func (t *Thread) GenericSetAttr(v Value, name *Str, value Value) error {
 		err = t.Raise(AttributeError, "'%s' object has no attribute '%s'", typ.Name(), name.s)
 	}
 	if err != nil {
-		noteMissingAttribute(err, v, name)
+		NoteMissingAttribute(err, v, name)
 	}
 	return err
 }
@@ -134,12 +134,12 @@ func (t *Thread) NoAttribute(v Value, name *Str) (err error) {
 	} else {
 		err = t.RaiseValue(AttributeError, NewStr("'"+v.TypeName()+"' object has no attribute '"+name.s+"'"))
 	}
-	noteMissingAttribute(err, v, name)
+	NoteMissingAttribute(err, v, name)
 	return err
 }
 
-// noteMissingAttribute records what an AttributeError is about, for "Did you mean".
-func noteMissingAttribute(err error, v Value, name *Str) {
+// NoteMissingAttribute records what an AttributeError is about, for "Did you mean".
+func NoteMissingAttribute(err error, v Value, name *Str) {
 	if e, ok := err.(*Exception); ok && e.Type().IsSubtype(AttributeError) && e.Field(FieldName).IsZero() && e.Field(FieldObject).IsZero() {
 		e.SetField(FieldName, name.Value())
 		e.SetField(FieldObject, v)

@@ -83,7 +83,7 @@ func (owner *dictOwner) slotFor(key Value) *Value {
 	var slot int
 	if b := owner.shape.Type.findBinding(key.Str()); b != nil && b.Slot >= 0 {
 		slot = b.Slot
-	} else if slot = owner.shape.Type.addKey(key.Str()); slot < 0 {
+	} else if slot = owner.shape.Type.AddKey(key.Str()); slot < 0 {
 		return nil
 	}
 	if slot < int(owner.shape.Inline) {

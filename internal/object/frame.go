@@ -1,10 +1,6 @@
 package object
 
-import (
-	"unsafe"
-
-	"github.com/taipan-py/taipan/internal/bytecode"
-)
+import "unsafe"
 
 // Frame is the state of one call. Its registers follow it. Frames lie back to back in the thread's
 // frame stack, except that a generator holds its own. Every tier uses this layout.
@@ -17,8 +13,18 @@ type Frame struct {
 	Back   *Frame
 	Object *FrameObject // nil until something asks for it
 	IP     uintptr      // the address of the running Site
-	Depth  int
+	// Link is the depth of the call times DepthUnit, plus what package vm does with the result.
+	Link int
 }
+
+// DepthUnit is one level of Frame.Link.
+const DepthUnit = 16
+
+// MaxDepth bounds the depth of Python calls, whatever the recursion limit.
+const MaxDepth = 10_000_000
+
+// Depth counts the calls that are open, this one included.
+func (f *Frame) Depth() int { return f.Link / DepthUnit }
 
 // FrameWords is the size of a Frame without its registers.
 const FrameWords = int(unsafe.Sizeof(Frame{}) / 8)
@@ -77,11 +83,19 @@ func (t *Thread) EndFrame(f *Frame) {
 	f.Object = nil
 }
 
-// Site is an instruction as the interpreter runs it: its opcode changes as it specialises.
+// Site is an instruction as the interpreter runs it. Its cache says how it has specialised.
 type Site struct {
-	bytecode.Instr
-	Cache unsafe.Pointer // belongs to package vm
+	Wait    uint8 // executions until it next tries to specialise
+	X       uint8
+	A, B, C uint16
+	Cache   Shared[struct{}] // belongs to package vm
 }
+
+// BC returns the 32-bit field.
+func (s *Site) BC() int { return int(s.B) | int(s.C)<<16 }
+
+// CX returns the 24-bit field.
+func (s *Site) CX() int { return int(s.C) | int(s.X)<<16 }
 
 // Unit is code together with the globals and built-ins that it runs against. It is the start of a
 // larger struct that package vm owns, with the caches and machine code.
@@ -102,10 +116,14 @@ func (u *Unit) Address(pc int) uintptr { return uintptr(unsafe.Pointer(&u.Sites[
 // Generator is a generator, a coroutine or an async generator. Its frame's registers follow it.
 type Generator struct {
 	Header
-	State          uint32 // a GeneratorState, changed by package vm
+	State          uint32 // changed by package vm: to running under the Mutex, and back without it
 	_              uint32
-	Name, QualName Value // zero for the function's
-	Async          Value // state that only some have, kept by package builtins
+	Mutex          Mutex
+	_              uint32
+	Entry          uintptr // package vm's record of where it resumes
+	Origin         uintptr // the Site whose call made it
+	Name, QualName Value   // zero for the function's
+	Async          Value   // state that only some have, kept by package builtins
 	Frame          Frame
 }
 
@@ -116,6 +134,9 @@ const (
 	GeneratorRunning
 	GeneratorFinished
 )
+
+// SetState publishes the generator's state.
+func (g *Generator) SetState(state uint32) { storeUint32(&g.State, state) }
 
 // AllocGenerator returns a generator of class typ with room for n registers.
 func AllocGenerator(typ *Type, n int) *Generator {
@@ -140,6 +161,7 @@ func (c *stackChunk) limit() uintptr { return c.start() + 8*uintptr(len(c.words)
 
 const (
 	firstChunkWords = 1 << 10
+	mainChunkWords  = 1 << 13
 	maxChunkWords   = 1 << 18
 )
 

@@ -75,7 +75,7 @@ func (t *Thread) SetOwnAttribute(v Value, name *Str, value Value) {
 func (t *Thread) setOwnAttribute(v Value, name *Str, slot int, value Value) {
 	if shape := v.HeapShape(); shape.Keyed {
 		if slot < 0 {
-			slot = shape.Type.addKey(name)
+			slot = shape.Type.AddKey(name)
 		}
 		if slot >= 0 && slot < int(shape.Inline) && v.setSlot(shape, slot, value) {
 			return
@@ -166,4 +166,8 @@ func (t *Thread) SetClass(v Value, cls *Type) {
 	v.setShape(&cls.Root)
 }
 
-func (v Value) setShape(shape *Shape) { storePointer((*unsafe.Pointer)(v.p), unsafe.Pointer(shape)) }
+func (v Value) setShape(shape *Shape) {
+	old := v.HeapShape()
+	storePointer((*unsafe.Pointer)(v.p), unsafe.Pointer(shape))
+	old.Type.Reshaped.Fire()
+}

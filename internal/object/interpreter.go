@@ -84,7 +84,8 @@ func NewInterpreter() *Interpreter {
 	readyStaticTypes()
 	in := &Interpreter{recursionLimit: 1000, MaxAllocation: 8 << 30}
 	in.MaxStrDigits.Store(DefaultMaxStrDigits)
-	in.Main = in.NewThread()
+	in.Untraced.Patient = true
+	in.Main = in.newThread(mainChunkWords)
 	in.Modules = NewDict(in.Main)
 	return in
 }
@@ -92,14 +93,16 @@ func NewInterpreter() *Interpreter {
 var lastThreadIdent atomic.Uint64
 
 // NewThread returns a thread for one goroutine to use until it calls Close.
-func (in *Interpreter) NewThread() *Thread {
+func (in *Interpreter) NewThread() *Thread { return in.newThread(firstChunkWords) }
+
+func (in *Interpreter) newThread(stackWords int) *Thread {
 	t := newDetachedThread()
 	t.Interp, t.Ident = in, lastThreadIdent.Add(1)
-	t.useChunk(&stackChunk{words: make([]Value, firstChunkWords)})
+	t.useChunk(&stackChunk{words: make([]Value, stackWords)})
 	t.Top = t.Base
 	in.lock.Lock()
 	defer in.lock.Unlock()
-	t.RecursionLimit = in.recursionLimit
+	t.setRecursionLimit(in.recursionLimit)
 	in.threads = append(in.threads, t)
 	return t
 }
@@ -107,6 +110,7 @@ func (in *Interpreter) NewThread() *Thread {
 // Close ends a thread.
 func (t *Thread) Close() {
 	t.blocked.Store(true)
+	t.State.Close()
 	in := t.Interp
 	in.lock.Lock()
 	in.threads = slices.DeleteFunc(in.threads, func(other *Thread) bool { return other == t })
@@ -127,8 +131,12 @@ func (in *Interpreter) SetRecursionLimit(limit int) {
 	defer in.lock.Unlock()
 	in.recursionLimit = limit
 	for _, t := range in.threads {
-		t.RecursionLimit = limit
+		t.setRecursionLimit(limit)
 	}
+}
+
+func (t *Thread) setRecursionLimit(limit int) {
+	t.RecursionLimit, t.LinkLimit = limit, (min(limit, MaxDepth)+1)*DepthUnit
 }
 
 // StopTheWorld runs body while every other thread is at a safe point or blocking, so that body may

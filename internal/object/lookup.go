@@ -114,11 +114,33 @@ func (typ *Type) resolve(name *Str) Value {
 	return Value{}
 }
 
+// SuperBinding returns a binding that is None for as long as no class in the MRO changes the name.
+func (typ *Type) SuperBinding(name *Str) *Binding {
+	b := typ.Binding(name)
+	classLock.Lock()
+	defer classLock.Unlock()
+	if b.Value == Retired {
+		return b
+	}
+	if b.super == nil {
+		b.super = &Binding{Value: None}
+	}
+	return b.super
+}
+
+func (b *Binding) retireSuper() {
+	if b.super != nil {
+		b.super.Set(Retired)
+		b.super = nil
+	}
+}
+
 // Rebind follows a change to name in a heap type's Dict. It covers the subclasses.
 func (typ *Type) Rebind(name *Str) {
 	classLock.Lock()
 	if b := typ.findBinding(name); b != nil {
 		b.Set(typ.resolve(name))
+		b.retireSuper()
 	}
 	classLock.Unlock()
 	for _, sub := range typ.Heap.Subclasses.All() {
@@ -136,6 +158,7 @@ func (typ *Type) RetireBindings() {
 		for i := range table.slots {
 			if b := table.slots[i].Load(); b != nil {
 				b.Set(Retired)
+				b.retireSuper()
 			}
 		}
 		typ.Changed.Fire() // code can depend only on a class that has been looked at
@@ -162,8 +185,8 @@ func (typ *Type) slotOf(name *Str) int {
 	return -1
 }
 
-// addKey gives a name a slot in the class's instances, and returns it, or -1 if there is no room.
-func (typ *Type) addKey(name *Str) int {
+// AddKey gives a name a slot in the class's instances, and returns it, or -1 if there is no room.
+func (typ *Type) AddKey(name *Str) int {
 	classLock.Lock()
 	defer classLock.Unlock()
 	keys := typ.Keys()
@@ -176,6 +199,7 @@ func (typ *Type) addKey(name *Str) int {
 	if old := typ.findBinding(name); old != nil {
 		typ.bindings.Load().find(name).Store(&Binding{Value: old.Value, Name: old.Name, Slot: slot})
 		old.Set(Retired)
+		old.retireSuper()
 	}
 	if shape := typ.shape.Load(); shape != nil && slot >= int(shape.Inline) {
 		typ.shape.Store(nil)

@@ -43,6 +43,14 @@ func (t *Thread) Binary(op bytecode.BinaryOp, a, b Value) (Value, error) {
 		}
 	}
 	if reflected != nil {
+		return t.BinaryDeclined(op, a, b)
+	}
+	return t.sequenceOperator(op, a, b)
+}
+
+// BinaryDeclined finishes Binary after a's own method has returned NotImplemented.
+func (t *Thread) BinaryDeclined(op bytecode.BinaryOp, a, b Value) (Value, error) {
+	if reflected := b.Type().Reflected[op&^bytecode.InPlace]; reflected != nil && a.Type() != b.Type() {
 		if result, err := reflected(t, b, a); result != NotImplemented {
 			return result, err
 		}
@@ -125,14 +133,26 @@ func (t *Thread) compare(op bytecode.CompareOp, a, b Value) (Value, error) {
 		}
 	}
 	if reflected != nil {
+		return t.CompareDeclined(op, a, b)
+	}
+	return t.compareByIdentity(op, a, b)
+}
+
+// CompareDeclined finishes Compare after a's own method has returned NotImplemented.
+func (t *Thread) CompareDeclined(op bytecode.CompareOp, a, b Value) (Value, error) {
+	if reflected := b.Type().Compare; reflected != nil {
 		if result, err := reflected(t, b, a, op.Swapped()); result != NotImplemented {
 			return result, err
 		}
 	}
+	return t.compareByIdentity(op, a, b)
+}
+
+func (t *Thread) compareByIdentity(op bytecode.CompareOp, a, b Value) (Value, error) {
 	if op == bytecode.Eq || op == bytecode.Ne {
 		return NewBool((a == b) == (op == bytecode.Eq)), nil
 	}
-	return Value{}, t.Raise(TypeError, "'%s' not supported between instances of '%s' and '%s'", op, left.Name(), right.Name())
+	return Value{}, t.Raise(TypeError, "'%s' not supported between instances of '%s' and '%s'", op, a.TypeName(), b.TypeName())
 }
 
 // CompareBool returns bool(a op b).

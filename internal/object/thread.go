@@ -3,19 +3,22 @@ package object
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/taipan-py/taipan/internal/jit/bridge"
 )
 
 // Thread is a Python thread. One goroutine at a time uses it, and every function that may run
 // Python code or raise takes it.
 type Thread struct {
-	// Interrupt is non-zero when the thread should call Poll.
-	Interrupt atomic.Uint32
+	// State comes first, for machine code. Its Interrupt is non-zero when the thread should call Poll.
+	bridge.State
 
 	Frame            *Frame  // the innermost
 	Top, Base, Limit uintptr // of the frame stack's current chunk
 	Inside           uintptr // the Mutex that it holds as owner
 	ID               uint32  // unique among the process's live threads, and reused
 	RecursionLimit   int
+	LinkLimit        int   // the least Frame.Link that is past RecursionLimit
 	Handled          Value // the exception being handled, or zero
 	Interp           *Interpreter
 
@@ -23,7 +26,7 @@ type Thread struct {
 	Context Value  // the current contextvars.Context, or zero
 	// TraceFunc and ProfileFunc are zero when unset. Tracing is set while either is, and no hook is running.
 	TraceFunc, ProfileFunc Value
-	Tracing                bool
+	Tracing, InHook        bool
 	// Wake, if the thread has set it, ends its current blocking call early.
 	Wake atomic.Pointer[func()]
 
@@ -37,8 +40,12 @@ type Thread struct {
 	pending     []func(*Thread) error
 }
 
-// MaxNesting bounds calls that nest on Go's stack, whose overflow would kill the process.
-const MaxNesting = 20_000
+// MaxNesting bounds calls that nest on Go's stack, whose overflow would kill the process. A call
+// counts one. Native recursion counts more, so that it stops about where CPython's stack would.
+const (
+	MaxNesting      = 200_000
+	recursionWeight = 10
+)
 
 // allThreads maps the ID in a Mutex to its owner.
 var allThreads struct {
@@ -133,14 +140,14 @@ func (t *Thread) Enter(where string) error {
 	if t.nesting >= MaxNesting {
 		return t.tooDeep(where)
 	}
-	t.nesting++
+	t.nesting += recursionWeight
 	return nil
 }
 
 // Leave undoes Enter.
-func (t *Thread) Leave() { t.nesting-- }
+func (t *Thread) Leave() { t.nesting -= recursionWeight }
 
-// Nesting returns how many levels of native recursion are open.
+// Nesting returns how much of MaxNesting is in use.
 func (t *Thread) Nesting() int { return t.nesting }
 
 func (t *Thread) tooDeep(where string) error {

@@ -88,6 +88,8 @@ type Type struct {
 
 	// Changed fires when the MRO or the flags change, or a slot does.
 	Changed Watch
+	// Reshaped fires when an instance is given another shape.
+	Reshaped Watch
 
 	Static *StaticType // nil for a heap type
 	Heap   *HeapInfo   // nil for a static type

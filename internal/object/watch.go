@@ -9,8 +9,10 @@ import (
 // Watch is the one invalidation mechanism. Compiled code that assumes something stays as it is
 // depends on that thing's Watch, and whoever changes the thing fires the Watch afterwards.
 type Watch struct {
-	changes    uint32
-	watched    atomic.Bool
+	changes uint32
+	watched atomic.Bool
+	// Patient means that it never becomes volatile.
+	Patient    bool
 	dependents *[]Dependent // under watchLock
 }
 
@@ -31,14 +33,14 @@ var watchLock sync.Mutex
 func (w *Watch) Changes() uint32 { return atomic.LoadUint32(&w.changes) }
 
 // Volatile reports whether the thing changes too often to depend on. It then stays volatile.
-func (w *Watch) Volatile() bool { return w.Changes() >= VolatileChanges }
+func (w *Watch) Volatile() bool { return w.Changes() >= VolatileChanges && !w.Patient }
 
 // Depend registers d, unless the thing has changed since Changes returned changes.
 func (w *Watch) Depend(d Dependent, changes uint32) bool {
 	watchLock.Lock()
 	defer watchLock.Unlock()
 	w.watched.Store(true)
-	if w.Changes() != changes || changes >= VolatileChanges {
+	if w.Changes() != changes || w.Volatile() {
 		return false
 	}
 	if w.dependents == nil {
@@ -84,6 +86,8 @@ type Binding struct {
 	// of this name, or -1.
 	Name *Str
 	Slot int
+	// super is retired when any class in the MRO changes this name; see SuperBinding.
+	super *Binding
 }
 
 // Set changes the value.

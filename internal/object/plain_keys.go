@@ -1,0 +1,155 @@
+package object
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/taipan-py/taipan/internal/arith"
+)
+
+// Most keys can be hashed and compared without running Python code or raising: ints, strs, bytes,
+// objects that go by identity, and tuples of those. The operations here handle just such keys and
+// say when they cannot, so that compiled code can call them without first storing its frame.
+
+const maxPlainDepth = 4
+
+// IsPlainKey reports whether v hashes without running Python code.
+func (v Value) IsPlainKey() bool {
+	_, ok := plainHash(v, maxPlainDepth)
+	return ok
+}
+
+func sameFunc[F any](a, b *F) bool {
+	return *(*unsafe.Pointer)(unsafe.Pointer(a)) == *(*unsafe.Pointer)(unsafe.Pointer(b))
+}
+
+func plainHash(v Value, depth int) (int64, bool) {
+	if v.IsSmallInt() {
+		return arith.HashInt64(v.SmallInt()), true
+	}
+	if !v.IsPointer() {
+		return arith.HashFloat(v.SmallFloat()), true
+	}
+	switch shape := v.HeapShape(); {
+	case shape == &strType.Root:
+		return int64(Cast[Str](v).Hash()), true
+	case shape.Kind == KindTuple && depth > 0 && sameFunc(&shape.Type.Hash, &tupleType.Hash):
+		hasher, items := newTupleHasher(), Cast[Tuple](v).Items()
+		for _, item := range items {
+			hash, ok := plainHash(item, depth-1)
+			if !ok {
+				return 0, false
+			}
+			hasher = hasher.add(hash)
+		}
+		return hasher.finish(len(items)), true
+	case shape == &bytesType.Root:
+		return int64(Cast[Bytes](v).Hash()), true
+	case shape == &boolType.Root:
+		return Cast[Int](v).small, true
+	case sameFunc(&shape.Type.Hash, &objectType.Hash):
+		return HashIdentity(v), true
+	}
+	return 0, false
+}
+
+// plainEqual compares two keys that have the same hash, if it can be sure without Python code.
+func plainEqual(a, b Value, depth int) (equal, sure bool) {
+	if a == b {
+		return true, true
+	}
+	switch shape := a.Shape(); {
+	case shape != b.Shape():
+	case a.IsSmallInt():
+		return false, true
+	case shape == &strType.Root:
+		return Cast[Str](a).s == Cast[Str](b).s, true
+	case shape == &bytesType.Root:
+		return Cast[Bytes](a).s == Cast[Bytes](b).s, true
+	case shape.Kind == KindTuple && depth > 0 && sameFunc(&shape.Type.Compare, &tupleType.Compare):
+		x, y := Cast[Tuple](a).Items(), Cast[Tuple](b).Items()
+		for i := 0; i < len(x) && i < len(y); i++ {
+			if x[i] != y[i] {
+				if equal, sure = plainEqual(x[i], y[i], depth-1); !equal {
+					return false, sure
+				}
+			}
+		}
+		return len(x) == len(y), true
+	}
+	return false, false
+}
+
+func (table *dictTable) findPlain(key Value, hash uint32) (entry *dictEntry, held Value, sure bool) {
+	for entry, p := table.candidate(hash, table.startProbe(hash)); entry != nil; entry, p = table.candidate(hash, p) {
+		if held = entry.key.Load(); held == key {
+			return entry, held, true
+		}
+		if !held.IsZero() && *table.hash(table.position(entry)) == hash {
+			if equal, sure := plainEqual(held, key, maxPlainDepth); equal || !sure {
+				return entry, held, sure
+			}
+		}
+	}
+	return nil, Value{}, true
+}
+
+// GetPlain is Get, if it can be sure of the answer.
+func (d *Dict) GetPlain(key Value) (v Value, sure bool) {
+	hash, ok := plainHash(key, maxPlainDepth)
+	table := d.table.Load()
+	if !ok || table == nil {
+		return Value{}, ok
+	}
+	entry, held, sure := table.findPlain(key, foldHash(hash))
+	if entry == nil || !sure {
+		return Value{}, sure
+	}
+	return table.value(entry, held), true
+}
+
+// SetPlain is Set, and reports whether it could be done. It leaves alone the dicts whose values
+// compiled code may have read by another route.
+func (d *Dict) SetPlain(t *Thread, key, value Value) bool {
+	hash, done := plainHash(key, maxPlainDepth)
+	if !done {
+		return false
+	}
+	var entry *dictEntry
+	t.Lock(&d.Mutex)
+	if table := d.table.Load(); table != nil {
+		entry, _, done = table.findPlain(key, foldHash(hash))
+		done = done && table.kind == dictPlain
+	}
+	switch {
+	case !done:
+	case entry != nil:
+		entry.value.Store(value)
+	default:
+		d.insert(key, foldHash(hash), value)
+	}
+	t.Unlock(&d.Mutex)
+	return done
+}
+
+// ContainsPlain is Contains, if it can be sure of the answer.
+func (s *Set) ContainsPlain(key Value) (found, sure bool) {
+	hash, ok := plainHash(key, maxPlainDepth)
+	if !ok {
+		return false, false
+	}
+	table := s.table.Load()
+	for p := table.firstProbe(hash); ; p = table.nextProbe(p) {
+		entry := table.entry(p.at)
+		heldHash := atomic.LoadInt64(&entry.hash)
+		if held := entry.key.Load(); held.IsZero() {
+			if heldHash == 0 && atomic.LoadInt64(&entry.hash) == 0 {
+				return false, true
+			}
+		} else if heldHash == hash {
+			if equal, sure := plainEqual(held, key, maxPlainDepth); equal || !sure {
+				return equal, sure
+			}
+		}
+	}
+}

@@ -1,0 +1,30 @@
+package object
+
+import "math/bits"
+
+// tupleHasher mixes items' hashes with xxHash's round, as CPython does: sets of tuples must come
+// out in the same order.
+type tupleHasher uint64
+
+const (
+	tuplePrime1 = 11400714785074694791
+	tuplePrime2 = 14029467366897019727
+	tuplePrime5 = 2870177450012600261
+)
+
+func newTupleHasher() tupleHasher { return tuplePrime5 }
+
+func (h tupleHasher) add(hash int64) tupleHasher {
+	return tupleHasher(bits.RotateLeft64(uint64(h)+uint64(hash)*tuplePrime2, 31) * tuplePrime1)
+}
+
+func (h tupleHasher) finish(count int) int64 {
+	return h.finishWith(uint64(count) ^ tuplePrime5 ^ 3527539)
+}
+
+func (h tupleHasher) finishWith(tail uint64) int64 {
+	if hash := int64(uint64(h) + tail); hash != -1 {
+		return hash
+	}
+	return 1546275796
+}

@@ -1,0 +1,177 @@
+package vm
+
+import (
+	"strings"
+
+	"github.com/taipan-py/taipan/internal/object"
+	"github.com/taipan-py/taipan/internal/textops"
+)
+
+func opGetItem(t *Thread, _ *Frame, _ *Site, v, key Value) (Value, error) { return t.GetItem(v, key) }
+
+func opSetItem(t *Thread, _ *Frame, _ *Site, value, v, key Value) (Value, error) {
+	return object.None, t.SetItem(v, key, value)
+}
+
+func opDeleteItem(t *Thread, _ *Frame, _ *Site, v, key Value) (Value, error) {
+	return object.None, t.SetItem(v, key, Value{})
+}
+
+// HasPlainKey reports whether a dict or set has a key. It is not sure if Python code would have to run.
+func HasPlainKey(table, key Value) (found, sure bool) {
+	if d := table.Dict(); d != nil {
+		v, sure := d.GetPlain(key)
+		return !v.IsZero(), sure
+	}
+	return table.Set().ContainsPlain(key)
+}
+
+func sliceAt(f *Frame, first uint16) Value {
+	return object.NewSlice(*register(f, first), *register(f, first+1), *register(f, first+2)).Value()
+}
+
+func opBuildSlice(_ *Thread, f *Frame, s *Site) (Value, error) { return sliceAt(f, s.B), nil }
+
+// simpleBound resolves a bound that is None or a small int against a length.
+func simpleBound(v Value, omitted, length int) (int, bool) {
+	if !v.IsSmallInt() {
+		return omitted, v == object.None
+	}
+	i := int(v.SmallInt())
+	if i < 0 {
+		i += length
+	}
+	return min(max(i, 0), length), true
+}
+
+func opGetSlice(t *Thread, f *Frame, s *Site, v Value) (Value, error) {
+	if IsWalkable(v) && v.List() == nil && *register(f, s.C+2) == object.None {
+		n := length(v)
+		start, startOK := simpleBound(*register(f, s.C), 0, n)
+		stop, stopOK := simpleBound(*register(f, s.C+1), n, n)
+		if stop = max(start, stop); startOK && stopOK && stop-start < n {
+			switch v.Kind() {
+			case object.KindStr:
+				return v.Str().Sub(start, stop).Value(), nil
+			case object.KindTuple:
+				return object.NewTuple(v.Tuple().Items()[start:stop]...).Value(), nil
+			case object.KindBytes:
+				return object.NewBytes(v.Bytes().Data()[start:stop]), nil
+			}
+		}
+	}
+	return t.GetItem(v, sliceAt(f, s.C))
+}
+
+func opSetSlice(t *Thread, f *Frame, s *Site, value, v Value) (Value, error) {
+	return object.None, t.SetItem(v, sliceAt(f, s.C), value)
+}
+
+func opBuildSet(t *Thread, f *Frame, s *Site) (Value, error) {
+	set := object.NewSet(t)
+	for _, v := range f.Registers(int(s.B), int(s.C)) {
+		if err := set.Add(t, v); err != nil {
+			return Value{}, err
+		}
+	}
+	return set.Value(), nil
+}
+
+func opBuildDict(t *Thread, f *Frame, s *Site) (Value, error) {
+	d := object.NewDictSized(t, int(s.C))
+	for items := f.Registers(int(s.B), 2*int(s.C)); len(items) > 0; items = items[2:] {
+		if err := d.Set(t, items[0], items[1]); err != nil {
+			return Value{}, err
+		}
+	}
+	return d.Value(), nil
+}
+
+func opBuildString(t *Thread, f *Frame, s *Site) (Value, error) {
+	parts := f.Registers(int(s.B), int(s.C))
+	var size, count int
+	last := object.EmptyStr.Str()
+	for _, part := range parts {
+		if text := part.Str(); text.Len() > 0 {
+			size, count, last = size+len(text.String()), count+text.Len(), text
+		}
+	}
+	if size == len(last.String()) {
+		return last.Exact().Value(), nil
+	}
+	if err := t.CheckSize(size, 1); err != nil {
+		return Value{}, err
+	}
+	result, text := object.AllocStr(size, count)
+	for _, part := range parts {
+		text = text[copy(text, part.Str().String()):]
+	}
+	return result.Value(), nil
+}
+
+func opFormat(t *Thread, _ *Frame, s *Site, v, spec Value) (Value, error) {
+	var text *object.Str
+	var err error
+	switch s.X {
+	case 's':
+		text, err = t.Str(v)
+	case 'r':
+		text, err = t.Repr(v)
+	case 'a':
+		if text, err = t.Repr(v); err == nil && !text.IsASCII() {
+			text = object.NewStrFromBytes(textops.AppendASCII(nil, text.String())).Str()
+		}
+	}
+	if err != nil {
+		return Value{}, err
+	}
+	if text != nil {
+		v = text.Value()
+	}
+	if spec == object.None {
+		spec = object.EmptyStr
+	}
+	text, err = t.Format(v, spec.Str())
+	return text.Value(), err
+}
+
+func opListExtend(t *Thread, _ *Frame, _ *Site, list, iterable Value) (Value, error) {
+	if !iterable.IsIterable() {
+		return Value{}, t.Raise(object.TypeError, "Value after * must be an iterable, not %s", iterable.TypeName())
+	}
+	return object.None, list.List().Extend(t, iterable)
+}
+
+func opSetAdd(t *Thread, _ *Frame, _ *Site, set, v Value) (Value, error) {
+	return object.None, set.Set().Add(t, v)
+}
+
+func opSetUpdate(t *Thread, _ *Frame, _ *Site, set, iterable Value) (Value, error) {
+	return object.None, set.Set().Update(t, iterable)
+}
+
+func opDictAdd(t *Thread, _ *Frame, _ *Site, d, key, value Value) (Value, error) {
+	return object.None, d.Dict().Set(t, key, value)
+}
+
+func lacksKeys(err error) bool {
+	return object.IsError(err, object.AttributeError) && strings.HasSuffix(err.Error(), "'keys'")
+}
+
+func opDictUpdate(t *Thread, _ *Frame, _ *Site, d, mapping Value) (Value, error) {
+	_, err := d.Dict().MergeMapping(t, mapping, true)
+	if lacksKeys(err) {
+		err = t.Raise(object.TypeError, "'%s' object is not a mapping", mapping.TypeName())
+	}
+	return object.None, err
+}
+
+func opDictMerge(t *Thread, _ *Frame, _ *Site, d, mapping, callee Value) (Value, error) {
+	repeated, err := d.Dict().MergeMapping(t, mapping, false)
+	if lacksKeys(err) {
+		err = t.Raise(object.TypeError, "%s argument after ** must be a mapping, not %s", describeCallee(t, callee), mapping.TypeName())
+	} else if !repeated.IsZero() {
+		err = t.Raise(object.TypeError, "%s got multiple values for keyword argument '%s'", describeCallee(t, callee), t.StrText(repeated))
+	}
+	return object.None, err
+}
