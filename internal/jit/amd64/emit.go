@@ -200,10 +200,12 @@ func (e encoder) binary(i *machine.Instr) {
 	switch {
 	case i.Op == uop.OpAdd && a.Kind == machine.Register && a.Reg != dst && b.Kind != machine.Memory:
 		// A register's N is zero and an immediate has no register, so this is a + b either way.
-		e.op(lea, dst, operand{Kind: machine.Memory, Reg: a.Reg, Index: b.Reg, Hole: b.Hole, N: b.N})
+		sum := machine.At(a.Reg, b.N).Indexed(b.Reg, 0)
+		sum.Hole = b.Hole
+		e.op(lea, dst, sum)
 		return
 	case i.Op == uop.OpMul && a.Kind == machine.Register && b.Kind == machine.Immediate && (b.N == 3 || b.N == 5 || b.N == 9):
-		e.op(lea, dst, operand{Kind: machine.Memory, Reg: a.Reg, Index: a.Reg, Scale: uint8(b.N/4 + 1)})
+		e.op(lea, dst, machine.At(a.Reg, 0).Indexed(a.Reg, uint8(b.N/4+1)))
 		return
 	case multiply && b.Kind == machine.Immediate:
 		e.op(wide|0x69, dst, a)

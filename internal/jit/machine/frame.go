@@ -139,8 +139,8 @@ func (f *Function) lastLive(v *uop.Value) int32 {
 	return last
 }
 
-// ErrTooLarge reports a function with more live values than a native frame may hold.
-var ErrTooLarge = errors.New("jit: the function needs too large a frame")
+// ErrTooLarge reports a function with too many values live at once.
+var ErrTooLarge = errors.New("jit: the function is too large")
 
 // slots is the spill space for Ptr values, or that for the others.
 type slots struct {

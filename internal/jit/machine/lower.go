@@ -13,7 +13,7 @@ type Placer interface {
 
 // Floating returns the operand for a constant or a fixed address.
 func (f *Function) Floating(v *uop.Value) Operand {
-	o := Operand{Kind: Address, Reg: f.Area, Index: NoReg, N: v.Aux}
+	o := Operand{Address, f.Area, detail{Index: NoReg}, v.Aux}
 	switch v.Op {
 	case uop.OpConst:
 		return Imm(v.Aux)
@@ -52,7 +52,7 @@ func (f *Function) Address(p Placer, v *uop.Value) Operand {
 		o.Reg = f.use(p, base, false).Reg
 	}
 	if index != nil {
-		o.Index, o.Scale = f.use(p, index, false).Reg, v.Scale
+		return o.Indexed(f.use(p, index, false).Reg, v.Scale)
 	}
 	return o
 }
@@ -70,7 +70,7 @@ func (f *Function) Lower(p Placer, v *uop.Value, in *Instr) {
 		in.A = f.Address(p, v)
 		return
 	case uop.OpGuardRoom:
-		in.A = Operand{Kind: Address, Reg: f.Area, Index: NoReg, Late: PastSlots, N: int64(f.Graph.Headroom)}
+		in.A = Operand{Address, f.Area, detail{Index: NoReg, Late: PastSlots}, int64(f.Graph.Headroom)}
 		in.B = At(f.Thread, v.Aux)
 		return
 	case uop.OpGuardValid:
@@ -146,7 +146,7 @@ func (f *Function) Transfer(code []Instr, p Placer, v *uop.Value) []Instr {
 }
 
 // Anchor returns the instruction that must have run before any call, unless the graph is Permanent.
-func Anchor() Instr { return Instr{Op: OpAnchor, Dst: Operand{Kind: Memory, Late: AnchorOfCode}} }
+func Anchor() Instr { return Instr{Op: OpAnchor, Dst: Operand{detail: detail{Late: AnchorOfCode}}} }
 
 type move struct{ to, from Operand }
 

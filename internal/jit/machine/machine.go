@@ -117,30 +117,42 @@ const (
 
 // Operand is a place or a number.
 type Operand struct {
-	Kind       Kind
-	Reg, Index Reg
-	Scale      uint8
-	Late       Late
+	Kind Kind
+	Reg  Reg
+	detail
+	N int64
+}
+
+// detail is apart because Go keeps in registers only structs of up to four fields.
+type detail struct {
+	Index Reg
+	Scale uint8
+	Late  Late
 	// Hole, unless zero, asks the CPU to record under this number where it encodes N, which
 	// then only stands for any number that needs as many bits.
 	Hole uint8
-	N    int64
 }
 
 // InReg returns the operand for a register.
-func InReg(r Reg) Operand { return Operand{Kind: Register, Reg: r, Index: NoReg} }
+func InReg(r Reg) Operand { return Operand{Register, r, detail{Index: NoReg}, 0} }
 
 // Imm returns the operand for a number.
-func Imm(n int64) Operand { return Operand{Kind: Immediate, Reg: NoReg, Index: NoReg, N: n} }
+func Imm(n int64) Operand { return Operand{Immediate, NoReg, detail{Index: NoReg}, n} }
 
 // At returns the operand for the word at base + offset; base may be NoReg.
 func At(base Reg, offset int64) Operand {
-	return Operand{Kind: Memory, Reg: base, Index: NoReg, N: offset}
+	return Operand{Memory, base, detail{Index: NoReg}, offset}
+}
+
+// Indexed returns the memory operand o with index<<scale added to its address.
+func (o Operand) Indexed(index Reg, scale uint8) Operand {
+	o.Index, o.Scale = index, scale
+	return o
 }
 
 // Slot returns the operand for v's spill slot.
 func Slot(v *uop.Value) Operand {
-	return Operand{Kind: Memory, Reg: NoReg, Index: NoReg, Late: SlotOf, N: int64(v.ID)}
+	return Operand{Memory, NoReg, detail{Index: NoReg, Late: SlotOf}, int64(v.ID)}
 }
 
 // Is reports whether o is the register r.

@@ -164,30 +164,45 @@ func TestRandomPrograms(t *testing.T) {
 	})
 }
 
+// framedGraph builds what a front end makes of code that keeps its variables in the frame.
+func framedGraph(g *uop.Graph, l *linked) {
+	g.Reset()
+	g.GuardRoom(limitOffset, g.NewExit(nil))
+	variable := func(i uintptr) uop.Mem { return uop.At(g.Area(), i%16*8, frameClass) }
+	for i := range uintptr(30) {
+		exit, then, done := g.NewExit(nil), g.NewBlock(), g.NewBlock()
+		object := g.Load(uop.Ptr, variable(i))
+		g.Guard(g.Compare(uop.Below, object, g.Int(1<<48)), exit)
+		g.Guard(g.Compare(uop.Eq, g.Load(uop.Ptr, uop.At(object, 0, nextClass)), g.Ptr(unsafe.Pointer(l.world))), exit)
+		n := g.Load(uop.Ptr, uop.At(object, 16, nextClass))
+		g.Guard(g.Compare(uop.AboveEq, n, g.Int(2*tag)), exit)
+		g.Store(variable(i+5), n)
+		g.Branch(g.Compare(uop.Lt, unboxed(g, n), g.Int(int64(i))), then, done)
+		g.Start(then)
+		g.Store(variable(i+1), g.CallGo(l.newNode, g.Int(1), g.Load(uop.Ptr, variable(i+2)))[0])
+		g.GuardValid(g.NewExit(nil))
+		g.Jump(done)
+		g.Start(done)
+	}
+	g.Return()
+	g.Finish(16*8, 0)
+}
+
 func BenchmarkCompile(b *testing.B) {
-	for _, stage := range []struct {
-		name string
-		backEnd
-	}{{"build", nil}, {"build+stencil", stencil.Compile}, {"build+ssa", ssa.Compile}} {
-		b.Run(stage.name, func(b *testing.B) {
-			l, g, cpu := link(b), uop.New(), hostCPU(b)
-			var all []*program
-			for seed := range uint64(20) {
-				all = append(all, newProgram(seed))
-			}
-			ops := 0
+	for name, backEnd := range map[string]backEnd{"build": nil, "build+stencil": stencil.Compile, "build+ssa": ssa.Compile} {
+		b.Run(name, func(b *testing.B) {
+			l, g, cpu, ops := link(b), uop.New(), hostCPU(b), 0
 			for b.Loop() {
-				for _, p := range all {
-					for _, block := range p.graph(g, l).Blocks {
-						ops += len(block.Phis) + len(block.Values)
+				framedGraph(g, l)
+				for _, block := range g.Blocks {
+					ops += len(block.Values)
+				}
+				if backEnd != nil {
+					code, err := backEnd(cpu, g, nil)
+					if err != nil {
+						b.Fatal(err)
 					}
-					if stage.backEnd != nil {
-						code, err := stage.backEnd(cpu, g, nil)
-						if err != nil {
-							b.Fatal(err)
-						}
-						code.Free()
-					}
+					code.Free()
 				}
 			}
 			b.ReportMetric(float64(b.Elapsed())/float64(ops), "ns/uop")

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"unsafe"
+	"weak"
 
 	"github.com/taipan-py/taipan/internal/jit/amd64"
 	"github.com/taipan-py/taipan/internal/jit/bridge"
@@ -348,6 +349,47 @@ func TestCollectorStress(t *testing.T) {
 		}
 		workers.Wait()
 	})
+}
+
+// The only pointers to some objects move, with no barrier, between the two ends of a large
+// frame stack, where a concurrent scan would miss them.
+func TestCollectorSeesMovingFrameSlots(t *testing.T) {
+	const words, objects = 1 << 16, 8
+	g := uop.New()
+	slot := func(i int) uop.Mem { return uop.At(g.Area(), 8*uintptr(i), uop.Volatile) }
+	loop := g.NewBlock()
+	g.Jump(loop)
+	g.Start(loop)
+	for i := range objects {
+		low, high := g.Load(uop.Ptr, slot(i)), g.Load(uop.Ptr, slot(words-1-i))
+		g.Store(slot(i), high)
+		g.Store(slot(words-1-i), low)
+	}
+	g.Poll(g.NewExit(errPolled))
+	g.Jump(loop)
+	g.Finish(8*words, 0)
+	code, th := compile(t, ssa.Compile, g, returnData), newThread(words+8)
+	filler := unsafe.Pointer(new(node))
+	for i := range words {
+		th.frames[i] = filler
+	}
+	var watched []weak.Pointer[node]
+	for i := range objects {
+		n := new(node)
+		th.frames[i], watched = unsafe.Pointer(n), append(watched, weak.Make(n))
+	}
+	var worker sync.WaitGroup
+	worker.Go(func() { _, _, _ = bridge.Run(&th.State, code, th.area(), nil, nil) })
+	for range 40 {
+		runtime.GC()
+	}
+	for i, w := range watched {
+		if w.Value() == nil {
+			t.Errorf("object %d was collected", i)
+		}
+	}
+	th.Interrupt.Store(1)
+	worker.Wait()
 }
 
 func ringOf(n int) *node {

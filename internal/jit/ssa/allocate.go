@@ -83,7 +83,9 @@ type place struct {
 func (a *allocator) compile(cpu machine.Target, g *uop.Graph, handler bridge.Handler) (*bridge.Code, error) {
 	a.Begin(cpu, cpu, g)
 	a.nest.find(g)
-	a.findLiveSets()
+	if err := a.findLiveSets(); err != nil {
+		return nil, err
+	}
 	a.findUses()
 	a.places, a.states = machine.Fit(a.places, len(g.Values)), machine.Fit(a.states, len(g.Blocks))
 	a.pieces, a.code, a.exit = machine.Fit(a.pieces, len(g.Blocks)), a.code[:0], nil

@@ -87,7 +87,10 @@ func (l *liveness) firstVisit(v *uop.Value) bool {
 	return true
 }
 
-func (l *liveness) findLiveSets() {
+// maxSetWords bounds the one thing that grows faster than the graph.
+const maxSetWords = 4 << 20
+
+func (l *liveness) findLiveSets() error {
 	g := l.Graph
 	l.bit, l.globals = machine.Fit(l.bit, len(g.Values)), l.globals[:0]
 	l.exitSeen, l.stamp = machine.Fit(l.exitSeen, len(g.Exits)), 0
@@ -102,7 +105,11 @@ func (l *liveness) findLiveSets() {
 		}
 	}
 	l.words = (len(l.globals) + 63) / 64
-	l.sets = machine.Fit(l.sets, len(g.Blocks)*setsPerBlock*l.words)
+	size := len(g.Blocks) * setsPerBlock * l.words
+	if size > maxSetWords {
+		return machine.ErrTooLarge
+	}
+	l.sets = machine.Fit(l.sets, size)
 	for _, b := range g.Blocks {
 		in, defs := l.set(b, liveIn), l.set(b, defined)
 		l.stamp++
@@ -138,6 +145,7 @@ func (l *liveness) findLiveSets() {
 			}
 		}
 	}
+	return nil
 }
 
 // findUses lists the uses in hot code. Those in cold code and in exits give a value

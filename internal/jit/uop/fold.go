@@ -278,8 +278,16 @@ func (g *Graph) simplifyOffset(v, a *Value, n int64) *Value {
 	if !isOffset(n) {
 		a = a.Bits() // a tagged number: there is no object to keep alive
 	}
-	if x, m, ok := constantSum(a); ok && isOffset(m+n) && (a.Type == Int || x.Type == Ptr) {
+	x, m, ok := constantSum(a)
+	if !ok {
+		return v
+	}
+	if isOffset(m+n) && (a.Type == Int || x.Type == Ptr) {
 		return g.become(v, OpAdd, x, g.Int(m+n))
+	}
+	// Untagging, adding a little and tagging again is only adding.
+	if y, k, ok := constantSum(x); ok && !isOffset(n) && isOffset(k+m+n) {
+		return g.become(v, OpAdd, y, g.Int(k+m+n))
 	}
 	return v
 }

@@ -97,17 +97,15 @@ type Graph struct {
 
 	current  *Block
 	params   [2]*Value
-	floating map[floatingKey]*Value
+	floating [floatingKinds]map[int64]*Value // by Aux
 	blocks   arena[Block]
 	values   arena[Value]
 	exits    arena[Exit]
 	lists    []*Value // backs the longer argument lists
 }
 
-type floatingKey struct {
-	kind uint64 // Op and Type
-	aux  int64
-}
+// floatingKinds counts the constants of each type, and then the fixed addresses.
+const floatingKinds = int(Float) + int(OpAreaEnd-OpConst)
 
 // arena hands out objects that stay where they are and are used again after reset.
 type arena[T any] struct {
@@ -129,7 +127,10 @@ func (a *arena[T]) next() *T {
 
 // New returns an empty graph whose entry block is started.
 func New() *Graph {
-	g := &Graph{floating: map[floatingKey]*Value{}}
+	g := new(Graph)
+	for kind := range g.floating {
+		g.floating[kind] = map[int64]*Value{}
+	}
 	g.Reset()
 	return g
 }
@@ -140,7 +141,9 @@ func (g *Graph) Reset() {
 		e.Data = nil
 	}
 	clear(g.Pointers)
-	clear(g.floating)
+	for _, values := range g.floating {
+		clear(values)
+	}
 	g.Blocks, g.Values, g.Exits, g.Pointers, g.lists = g.Blocks[:0], g.Values[:0], g.Exits[:0], g.Pointers[:0], g.lists[:0]
 	g.blocks.used, g.values.used, g.exits.used = 0, 0, 0
 	g.FrameBytes, g.Headroom, g.Permanent, g.current = 0, 0, false, nil
@@ -236,12 +239,15 @@ func (g *Graph) Ptr(p unsafe.Pointer) *Value {
 }
 
 func (g *Graph) float(op Op, t Type, aux int64) *Value {
-	key := floatingKey{uint64(op)<<8 | uint64(t), aux}
-	v := g.floating[key]
+	kind := int(t - Ptr)
+	if op != OpConst {
+		kind = int(Float) + int(op-OpThread)
+	}
+	v := g.floating[kind][aux]
 	if v == nil {
 		v = g.value(op, t)
 		v.Aux = aux
-		g.floating[key] = v
+		g.floating[kind][aux] = v
 	}
 	return v
 }
