@@ -50,6 +50,16 @@ func (c *Code) Load() error {
 	return body.err
 }
 
+// Clone returns a loaded copy of the code, whose fields the caller may replace. It shares the slices.
+func (c *Code) Clone() (*Code, error) {
+	if err := c.Load(); err != nil {
+		return nil, err
+	}
+	clone := *c
+	clone.encoded = nil
+	return &clone, nil
+}
+
 // Renamed returns the code as if it had been compiled from another file.
 func (c *Code) Renamed(filename string) *Code {
 	renamed := &Code{
@@ -88,11 +98,13 @@ func (c *Code) decodeBody(data string) error {
 	if r.failed {
 		return ErrDamaged
 	}
-	return c.SetProgram(r.data)
+	if err := c.SetProgram(r.data); err != nil {
+		return err
+	}
+	return c.CheckOperands()
 }
 
-// SetProgram gives code that has all its other fields what AppendProgram wrote, and checks that
-// they fit together.
+// SetProgram gives code that has its FirstLine what AppendProgram wrote. It checks no operands.
 func (c *Code) SetProgram(data string) error {
 	const instrSize = 8
 	r := reader{data: data}
@@ -120,7 +132,7 @@ func (c *Code) SetProgram(data string) error {
 	if r.failed || r.data != "" {
 		return ErrDamaged
 	}
-	return c.CheckOperands()
+	return nil
 }
 
 // reader consumes encoded data. Past a fault it returns zeros, so callers check once, at the end.

@@ -59,6 +59,24 @@ func (in Instr) Get(field Field) int {
 	return in.CX()
 }
 
+// Set changes a field of the instruction.
+func (in *Instr) Set(field Field, n int) {
+	switch field {
+	case FieldA:
+		in.A = uint16(n)
+	case FieldB:
+		in.B = uint16(n)
+	case FieldC:
+		in.C = uint16(n)
+	case FieldX:
+		in.X = uint8(n)
+	case FieldBC:
+		in.B, in.C = uint16(n), uint16(n>>16)
+	case FieldCX:
+		in.C, in.X = uint16(n), uint8(n>>16)
+	}
+}
+
 // Role says what an operand means.
 type Role uint8
 

@@ -15,6 +15,9 @@ type Code struct {
 	// LastUnit is the unit that a function of this code was last given, which the next is likely to share.
 	LastUnit Shared[Unit]
 
+	// Projection is co_code, or zero until that is first read.
+	Projection Value
+
 	once sync.Once
 	err  error
 	// These are set by Prepare.

@@ -294,6 +294,13 @@ func Intern(text string) *Str { return intern(text, nil) }
 // Intern returns the interned Str with s's text, which is s if there was none. s must be exact.
 func (s *Str) Intern() *Str { return intern(s.s, s) }
 
+// IsInterned reports whether s is the interned Str with its text.
+func (s *Str) IsInterned() bool {
+	interned.Lock()
+	defer interned.Unlock()
+	return len(s.s) <= 1 || interned.table[s.s] == s
+}
+
 func intern(text string, s *Str) *Str {
 	if len(text) <= 1 {
 		return MakeStr(text, len(text))
