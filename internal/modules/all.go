@@ -4,6 +4,7 @@ package modules
 import (
 	_ "github.com/taipan-py/taipan/internal/builtins" // each registers itself in object.NativeModules
 	_ "github.com/taipan-py/taipan/internal/intrinsics"
+	_ "github.com/taipan-py/taipan/internal/modules/ast"
 	_ "github.com/taipan-py/taipan/internal/modules/marshal"
 	_ "github.com/taipan-py/taipan/internal/modules/opcode"
 )
