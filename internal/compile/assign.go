@@ -75,10 +75,10 @@ func (u *unit) assignValue(target, e syntax.Expr) operand {
 		return value
 	}
 	// The value is computed straight into the variable. Variables are numbered in order of use, so
-	// a temporary stands in until the expression has had its turn.
-	standIn, start := u.temps(2), len(u.instrs)
+	// this one waits for its number until the expression has had its turn.
+	start := len(u.instrs)
+	standIn := tagPending | operand(start)
 	u.into(e, standIn)
-	u.top = standIn
 	register, _ := u.localRegister(target)
 	for i := start; i < len(u.instrs); i++ {
 		if in := &u.instrs[i]; in.a == standIn {

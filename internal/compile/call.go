@@ -12,7 +12,7 @@ import (
 
 func (u *unit) call(n *syntax.Call, dst operand) {
 	u.checkKeywords(n.Keywords)
-	if method, ok := n.Func.(*syntax.Attribute); ok && fitsRegisters(0, n.Args, n.Keywords) && !u.isImported(method.Value) {
+	if method, ok := n.Func.(*syntax.Attribute); ok && u.fitsRegisters(0, n.Args, n.Keywords) && !u.isImported(method.Value) {
 		window := u.top
 		u.attribute(method, window, bytecode.LoadMethod, bytecode.LoadSuperMethod)
 		u.top = window
@@ -39,7 +39,10 @@ func (u *unit) isImported(e syntax.Expr) bool {
 func isDoubleStarred(keyword *syntax.Keyword) bool { return keyword.Arg == "" }
 
 // fitsRegisters reports whether the arguments can be passed one to a register.
-func fitsRegisters(pushed int, args []syntax.Expr, keywords []*syntax.Keyword) bool {
+func (u *unit) fitsRegisters(pushed int, args []syntax.Expr, keywords []*syntax.Keyword) bool {
+	if len(keywords) > 0 && len(u.consts) > bytecode.ConstBit {
+		return false // the tuple of names might be out of the instruction's reach
+	}
 	return pushed+len(args)+len(keywords) <= math.MaxUint8 && !hasStarred(args) && !slices.ContainsFunc(keywords, isDoubleStarred)
 }
 
@@ -60,7 +63,7 @@ func (u *unit) checkKeywords(keywords []*syntax.Keyword) {
 // register, and any arguments that come first.
 func (u *unit) finishCall(at syntax.Range, dst, window operand, args []syntax.Expr, keywords []*syntax.Keyword) {
 	pushed := int(u.top - window - 2)
-	if fitsRegisters(pushed, args, keywords) {
+	if u.fitsRegisters(pushed, args, keywords) {
 		u.plainCall(at, dst, window, args, keywords, false)
 		return
 	}

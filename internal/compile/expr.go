@@ -223,7 +223,7 @@ func (u *unit) attribute(n *syntax.Attribute, dst operand, op, superOp bytecode.
 // superCall returns the call in super().name, if the lookup can be made without a super object.
 func (u *unit) superCall(n *syntax.Attribute) *syntax.Call {
 	call, ok := n.Value.(*syntax.Call)
-	if !ok || len(call.Keywords) > 0 || n.Attr == "__class__" || len(u.names) > 0xFFF0 {
+	if !ok || len(call.Keywords) > 0 || n.Attr == "__class__" || len(u.names) > bytecode.ConstBit {
 		return nil
 	}
 	if callee, ok := call.Func.(*syntax.Name); !ok || callee.ID != "super" || u.scopes.Top.Lookup("super") != nil {
@@ -232,7 +232,7 @@ func (u *unit) superCall(n *syntax.Attribute) *syntax.Call {
 	if symbol := u.block.Lookup("super"); symbol == nil || symbol.Scope != scope.GlobalImplicit {
 		return nil
 	}
-	if len(call.Args) == 2 && !hasStarred(call.Args) && len(u.names) < 0x8000 {
+	if len(call.Args) == 2 && !hasStarred(call.Args) {
 		return call
 	}
 	if class := u.block.Lookup(scope.ClassCell); len(call.Args) == 0 && u.code.ArgCount > 0 && class != nil && class.Scope == scope.Free {

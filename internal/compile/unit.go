@@ -24,6 +24,7 @@ const (
 	tagConst      operand = 3 << tagShift // a constant, as a value operand
 	tagConstIndex operand = 4 << tagShift // a constant, as a bare index
 	tagName       operand = 5 << tagShift
+	tagPending    operand = 6 << tagShift // a variable that is about to be numbered
 )
 
 func (o operand) index() int    { return int(o &^ tagMask) }
