@@ -60,7 +60,8 @@ func (a *analyzer) resolve(b, class *Block) (free []string) {
 func (a *analyzer) resolveSymbol(b *Block, symbol *Symbol, class *Block) {
 	name, flags := symbol.Name, symbol.Flags
 	var classFlags Flags
-	if class != nil {
+	// The compiler needs its own cells, even if the class binds their names.
+	if class != nil && name != ClassDictCell && name != ConditionalAnnotations {
 		classFlags = class.flags(name)
 	}
 	switch {
