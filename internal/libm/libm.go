@@ -162,3 +162,9 @@ func Cbrt(x float64) float64 {
 	cube := float64(u * u * u)
 	return math.Copysign(math.Ldexp(u*(cube+2*m)/(2*cube+m)*factor, e/3), x)
 }
+
+// TwoSum returns a+b, and what rounding it lost.
+func TwoSum(a, b float64) (rounded, lost float64) {
+	s := sum(a, b)
+	return s.hi, s.lo
+}
