@@ -67,7 +67,9 @@ func (c *Checksum) Convert(t *Thread, v Value, _ object.Param) error {
 // Continue a CRC-32 over data.
 //
 //taipan:def module.crc32(data, crc=0, /)
-func checksum32(data []byte, crc Checksum) int { return int(crc32.Update(uint32(crc), crc32.IEEETable, data)) }
+func checksum32(data []byte, crc Checksum) int {
+	return int(crc32.Update(uint32(crc), crc32.IEEETable, data))
+}
 
 // Continue a CRC-CCITT over data.
 //

@@ -42,8 +42,12 @@ func (z *number) Convert(t *Thread, v Value, _ object.Param) (err error) {
 	return err
 }
 
-func domainError(t *Thread) (Value, error) { return Value{}, t.Raise(object.ValueError, "math domain error") }
-func rangeError(t *Thread) (Value, error)  { return Value{}, t.Raise(object.OverflowError, "math range error") }
+func domainError(t *Thread) (Value, error) {
+	return Value{}, t.Raise(object.ValueError, "math domain error")
+}
+func rangeError(t *Thread) (Value, error) {
+	return Value{}, t.Raise(object.OverflowError, "math range error")
+}
 
 // offPole returns w, a function's value at z, unless a finite z gave an infinity.
 func offPole(t *Thread, z number, w complex128) (Value, error) {
@@ -69,98 +73,98 @@ func periodic(t *Thread, size, angle float64, settled bool, w complex128) (Value
 //
 //taipan:def module.sqrt(z, /)
 func sqrt(t *Thread, z number) (Value, error) {
-return offPole(t, z, libm.Csqrt(z.c))
+	return offPole(t, z, libm.Csqrt(z.c))
 }
 
 // Return the arc cosine of z.
 //
 //taipan:def module.acos(z, /)
 func acos(t *Thread, z number) (Value, error) {
-return offPole(t, z, libm.Cacos(z.c))
+	return offPole(t, z, libm.Cacos(z.c))
 }
 
 // Return the arc sine of z.
 //
 //taipan:def module.asin(z, /)
 func asin(t *Thread, z number) (Value, error) {
-return offPole(t, z, libm.Rotated(libm.Casinh, z.c))
+	return offPole(t, z, libm.Rotated(libm.Casinh, z.c))
 }
 
 // Return the arc tangent of z.
 //
 //taipan:def module.atan(z, /)
 func atan(t *Thread, z number) (Value, error) {
-return offPole(t, z, libm.Rotated(libm.Catanh, z.c))
+	return offPole(t, z, libm.Rotated(libm.Catanh, z.c))
 }
 
 // Return the inverse hyperbolic cosine of z.
 //
 //taipan:def module.acosh(z, /)
 func acosh(t *Thread, z number) (Value, error) {
-return offPole(t, z, libm.Cacosh(z.c))
+	return offPole(t, z, libm.Cacosh(z.c))
 }
 
 // Return the inverse hyperbolic sine of z.
 //
 //taipan:def module.asinh(z, /)
 func asinh(t *Thread, z number) (Value, error) {
-return offPole(t, z, libm.Casinh(z.c))
+	return offPole(t, z, libm.Casinh(z.c))
 }
 
 // Return the inverse hyperbolic tangent of z.
 //
 //taipan:def module.atanh(z, /)
 func atanh(t *Thread, z number) (Value, error) {
-return offPole(t, z, libm.Catanh(z.c))
+	return offPole(t, z, libm.Catanh(z.c))
 }
 
 // Return e to the power z.
 //
 //taipan:def module.exp(z, /)
 func exp(t *Thread, z number) (Value, error) {
-return periodic(t, real(z.c), imag(z.c), math.IsInf(real(z.c), -1), libm.Cexp(z.c))
+	return periodic(t, real(z.c), imag(z.c), math.IsInf(real(z.c), -1), libm.Cexp(z.c))
 }
 
 // Return the hyperbolic cosine of z.
 //
 //taipan:def module.cosh(z, /)
 func cosh(t *Thread, z number) (Value, error) {
-return periodic(t, real(z.c), imag(z.c), false, libm.Ccosh(z.c))
+	return periodic(t, real(z.c), imag(z.c), false, libm.Ccosh(z.c))
 }
 
 // Return the hyperbolic sine of z.
 //
 //taipan:def module.sinh(z, /)
 func sinh(t *Thread, z number) (Value, error) {
-return periodic(t, real(z.c), imag(z.c), false, libm.Csinh(z.c))
+	return periodic(t, real(z.c), imag(z.c), false, libm.Csinh(z.c))
 }
 
 // Return the hyperbolic tangent of z.
 //
 //taipan:def module.tanh(z, /)
 func tanh(t *Thread, z number) (Value, error) {
-return periodic(t, real(z.c), imag(z.c), math.IsInf(real(z.c), 0), libm.Ctanh(z.c))
+	return periodic(t, real(z.c), imag(z.c), math.IsInf(real(z.c), 0), libm.Ctanh(z.c))
 }
 
 // Return the cosine of z.
 //
 //taipan:def module.cos(z, /)
 func cos(t *Thread, z number) (Value, error) {
-return periodic(t, imag(z.c), real(z.c), false, libm.Ccosh(complex(-imag(z.c), real(z.c))))
+	return periodic(t, imag(z.c), real(z.c), false, libm.Ccosh(complex(-imag(z.c), real(z.c))))
 }
 
 // Return the sine of z.
 //
 //taipan:def module.sin(z, /)
 func sin(t *Thread, z number) (Value, error) {
-return periodic(t, imag(z.c), real(z.c), false, libm.Rotated(libm.Csinh, z.c))
+	return periodic(t, imag(z.c), real(z.c), false, libm.Rotated(libm.Csinh, z.c))
 }
 
 // Return the tangent of z.
 //
 //taipan:def module.tan(z, /)
 func tan(t *Thread, z number) (Value, error) {
-return periodic(t, imag(z.c), real(z.c), math.IsInf(imag(z.c), 0), libm.Rotated(libm.Ctanh, z.c))
+	return periodic(t, imag(z.c), real(z.c), math.IsInf(imag(z.c), 0), libm.Rotated(libm.Ctanh, z.c))
 }
 
 // Return the logarithm of z to the given base, or the natural one.
@@ -207,7 +211,9 @@ func polar(t *Thread, z number) (Value, error) {
 // Return the number at distance r from zero and at angle phi.
 //
 //taipan:def module.rect(r, phi, /)
-func rect(t *Thread, r, phi float64) (Value, error) { return periodic(t, r, phi, r == 0, libm.Rect(r, phi)) }
+func rect(t *Thread, r, phi float64) (Value, error) {
+	return periodic(t, r, phi, r == 0, libm.Rect(r, phi))
+}
 
 // Tell whether neither part of z is an infinity or a NaN.
 //

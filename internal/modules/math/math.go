@@ -55,14 +55,14 @@ func inRange(t *Thread, x, r float64) (float64, error) {
 //
 //taipan:def module.acos(x, /)
 func acos(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, libm.Acos(x), "a number in range from -1 up to 1")
+	return inDomain(t, x, libm.Acos(x), "a number in range from -1 up to 1")
 }
 
 // Return the arc sine of x, in radians.
 //
 //taipan:def module.asin(x, /)
 func asin(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, libm.Asin(x), "a number in range from -1 up to 1")
+	return inDomain(t, x, libm.Asin(x), "a number in range from -1 up to 1")
 }
 
 // Return the arc tangent of x, in radians.
@@ -74,7 +74,7 @@ func atan(x float64) float64 { return libm.Atan(x) }
 //
 //taipan:def module.acosh(x, /)
 func acosh(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, libm.Acosh(x), "argument value not less than 1")
+	return inDomain(t, x, libm.Acosh(x), "argument value not less than 1")
 }
 
 // Return the inverse hyperbolic sine of x.
@@ -86,28 +86,28 @@ func asinh(x float64) float64 { return libm.Asinh(x) }
 //
 //taipan:def module.atanh(x, /)
 func atanh(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, libm.Atanh(x), "a number between -1 and 1")
+	return inDomain(t, x, libm.Atanh(x), "a number between -1 and 1")
 }
 
 // Return the cosine of x radians.
 //
 //taipan:def module.cos(x, /)
 func cos(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, libm.Cos(x), "a finite input")
+	return inDomain(t, x, libm.Cos(x), "a finite input")
 }
 
 // Return the sine of x radians.
 //
 //taipan:def module.sin(x, /)
 func sin(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, libm.Sin(x), "a finite input")
+	return inDomain(t, x, libm.Sin(x), "a finite input")
 }
 
 // Return the tangent of x radians.
 //
 //taipan:def module.tan(x, /)
 func tan(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, libm.Tan(x), "a finite input")
+	return inDomain(t, x, libm.Tan(x), "a finite input")
 }
 
 // Return the hyperbolic cosine of x.
@@ -129,7 +129,7 @@ func tanh(x float64) float64 { return libm.Tanh(x) }
 //
 //taipan:def module.sqrt(x, /)
 func sqrt(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, math.Sqrt(x), "a nonnegative input")
+	return inDomain(t, x, math.Sqrt(x), "a nonnegative input")
 }
 
 // Return the cube root of x.
@@ -156,7 +156,7 @@ func expm1(t *Thread, x float64) (float64, error) { return inRange(t, x, math.Ex
 //
 //taipan:def module.log1p(x, /)
 func log1p(t *Thread, x float64) (float64, error) {
-return inDomain(t, x, math.Log1p(x), "argument value > -1")
+	return inDomain(t, x, math.Log1p(x), "argument value > -1")
 }
 
 // Return the error function at x.

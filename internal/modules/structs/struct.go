@@ -275,53 +275,53 @@ func (s *compiled) repr(t *Thread) (Value, error) {
 //
 //taipan:def structType.pack(*values)
 func (s *compiled) pack(t *Thread, values []Value) (Value, error) {
-f, err := s.ready(t)
-if err != nil {
-return Value{}, err
-}
-return pack(t, f, values)
+	f, err := s.ready(t)
+	if err != nil {
+		return Value{}, err
+	}
+	return pack(t, f, values)
 }
 
 // Write the packed values into a buffer at an offset, which come first among the arguments.
 //
 //taipan:def structType.pack_into(*args)
 func (s *compiled) packInto(t *Thread, args []Value) error {
-f, err := s.ready(t)
-if err != nil {
-return err
-}
-return packInto(t, f, args)
+	f, err := s.ready(t)
+	if err != nil {
+		return err
+	}
+	return packInto(t, f, args)
 }
 
 // Return the values in a buffer of exactly the struct's size.
 //
 //taipan:def structType.unpack(buffer, /)
 func (s *compiled) unpack(t *Thread, data []byte) (*object.Tuple, error) {
-f, err := s.ready(t)
-if err != nil {
-return nil, err
-}
-return unpack(t, f, data)
+	f, err := s.ready(t)
+	if err != nil {
+		return nil, err
+	}
+	return unpack(t, f, data)
 }
 
 // Return the values in a buffer at an offset.
 //
 //taipan:def structType.unpack_from(buffer, offset=0)
 func (s *compiled) unpackFrom(t *Thread, data []byte, offset int) (*object.Tuple, error) {
-f, err := s.ready(t)
-if err != nil {
-return nil, err
-}
-return unpackFrom(t, f, data, offset)
+	f, err := s.ready(t)
+	if err != nil {
+		return nil, err
+	}
+	return unpackFrom(t, f, data, offset)
 }
 
 // Iterate over the structs that fill a buffer.
 //
 //taipan:def structType.iter_unpack(buffer, /)
 func (s *compiled) iterUnpack(t *Thread, source Value) (*iterator, error) {
-f, err := s.ready(t)
-if err != nil {
-return nil, err
-}
-return iterUnpack(t, f, source)
+	f, err := s.ready(t)
+	if err != nil {
+		return nil, err
+	}
+	return iterUnpack(t, f, source)
 }
