@@ -167,12 +167,16 @@ func (a *array) bufferInfo(t *Thread) *object.Tuple {
 // Return the size in memory, in bytes.
 //
 //taipan:def arrayType.__sizeof__()
-func (a *array) sizeOf(t *Thread) int { return int(reflect.TypeFor[array]().Size()) + cap(a.contents(t)) }
+func (a *array) sizeOf(t *Thread) int {
+	return int(reflect.TypeFor[array]().Size()) + cap(a.contents(t))
+}
 
 // Return a copy.
 //
 //taipan:def arrayType.__copy__()
-func (a *array) clone(t *Thread) *array { return newArray(t, arrayType, a.element, slices.Clone(a.contents(t))) }
+func (a *array) clone(t *Thread) *array {
+	return newArray(t, arrayType, a.element, slices.Clone(a.contents(t)))
+}
 
 // Return a copy.
 //

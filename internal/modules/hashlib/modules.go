@@ -236,7 +236,9 @@ func deriveScrypt(t *Thread, password, salt []byte, n, r, p cost, memory, length
 }
 
 //taipan:exec hmacModule
-func fillHMAC(t *Thread, m *object.Module) error { return addTypes(t, m, plainMACType, unknownHashType) }
+func fillHMAC(t *Thread, m *object.Module) error {
+	return addTypes(t, m, plainMACType, unknownHashType)
+}
 
 func chooseByName(t *Thread, name Value) (*algorithm, error) {
 	if s := name.Str(); s != nil {

@@ -3,9 +3,9 @@ package hashlib
 // The functions and classes that each stand for one algorithm.
 
 import (
-"strings"
+	"strings"
 
-"github.com/taipan-py/taipan/internal/object"
+	"github.com/taipan-py/taipan/internal/object"
 )
 
 var (
@@ -41,7 +41,9 @@ func fillSHA1(t *Thread, m *object.Module) error {
 }
 
 //taipan:exec sha2Module
-func fillSHA2(t *Thread, m *object.Module) error { return addTypes(t, m, sha224Type, sha256Type, sha384Type, sha512Type) }
+func fillSHA2(t *Thread, m *object.Module) error {
+	return addTypes(t, m, sha224Type, sha256Type, sha384Type, sha512Type)
+}
 
 //taipan:exec sha3Module
 func fillSHA3(t *Thread, m *object.Module) error {
@@ -91,208 +93,208 @@ func (h *hasher) suffix(t *Thread) ([]byte, error) {
 //
 //taipan:def module.openssl_md5(data=?, *, usedforsecurity=True, string=?)
 func startMD5(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "md5", data, oldName)
+	return startNamed(t, hashType, "md5", data, oldName)
 }
 
 // Start a sha1 hash.
 //
 //taipan:def module.openssl_sha1(data=?, *, usedforsecurity=True, string=?)
 func startSHA1(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha1", data, oldName)
+	return startNamed(t, hashType, "sha1", data, oldName)
 }
 
 // Start a sha224 hash.
 //
 //taipan:def module.openssl_sha224(data=?, *, usedforsecurity=True, string=?)
 func startSHA224(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha224", data, oldName)
+	return startNamed(t, hashType, "sha224", data, oldName)
 }
 
 // Start a sha256 hash.
 //
 //taipan:def module.openssl_sha256(data=?, *, usedforsecurity=True, string=?)
 func startSHA256(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha256", data, oldName)
+	return startNamed(t, hashType, "sha256", data, oldName)
 }
 
 // Start a sha384 hash.
 //
 //taipan:def module.openssl_sha384(data=?, *, usedforsecurity=True, string=?)
 func startSHA384(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha384", data, oldName)
+	return startNamed(t, hashType, "sha384", data, oldName)
 }
 
 // Start a sha512 hash.
 //
 //taipan:def module.openssl_sha512(data=?, *, usedforsecurity=True, string=?)
 func startSHA512(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha512", data, oldName)
+	return startNamed(t, hashType, "sha512", data, oldName)
 }
 
 // Start a sha3_224 hash.
 //
 //taipan:def module.openssl_sha3_224(data=?, *, usedforsecurity=True, string=?)
 func startSHA3x224(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha3_224", data, oldName)
+	return startNamed(t, hashType, "sha3_224", data, oldName)
 }
 
 // Start a sha3_256 hash.
 //
 //taipan:def module.openssl_sha3_256(data=?, *, usedforsecurity=True, string=?)
 func startSHA3x256(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha3_256", data, oldName)
+	return startNamed(t, hashType, "sha3_256", data, oldName)
 }
 
 // Start a sha3_384 hash.
 //
 //taipan:def module.openssl_sha3_384(data=?, *, usedforsecurity=True, string=?)
 func startSHA3x384(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha3_384", data, oldName)
+	return startNamed(t, hashType, "sha3_384", data, oldName)
 }
 
 // Start a sha3_512 hash.
 //
 //taipan:def module.openssl_sha3_512(data=?, *, usedforsecurity=True, string=?)
 func startSHA3x512(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, hashType, "sha3_512", data, oldName)
+	return startNamed(t, hashType, "sha3_512", data, oldName)
 }
 
 // Start a shake_128 hash.
 //
 //taipan:def module.openssl_shake_128(data=?, *, usedforsecurity=True, string=?)
 func startSHAKE128(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, xofType, "shake_128", data, oldName)
+	return startNamed(t, xofType, "shake_128", data, oldName)
 }
 
 // Start a shake_256 hash.
 //
 //taipan:def module.openssl_shake_256(data=?, *, usedforsecurity=True, string=?)
 func startSHAKE256(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, xofType, "shake_256", data, oldName)
+	return startNamed(t, xofType, "shake_256", data, oldName)
 }
 
 // Start an md5 hash.
 //
 //taipan:def md5Module.md5(data=?, *, usedforsecurity=True, string=?)
 func startPlainMD5(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, md5Type, "md5", data, oldName)
+	return startNamed(t, md5Type, "md5", data, oldName)
 }
 
 // Start a sha1 hash.
 //
 //taipan:def sha1Module.sha1(data=?, *, usedforsecurity=True, string=?)
 func startPlainSHA1(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, sha1Type, "sha1", data, oldName)
+	return startNamed(t, sha1Type, "sha1", data, oldName)
 }
 
 // Start a sha224 hash.
 //
 //taipan:def sha2Module.sha224(data=?, *, usedforsecurity=True, string=?)
 func startPlainSHA224(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, sha224Type, "sha224", data, oldName)
+	return startNamed(t, sha224Type, "sha224", data, oldName)
 }
 
 // Start a sha256 hash.
 //
 //taipan:def sha2Module.sha256(data=?, *, usedforsecurity=True, string=?)
 func startPlainSHA256(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, sha256Type, "sha256", data, oldName)
+	return startNamed(t, sha256Type, "sha256", data, oldName)
 }
 
 // Start a sha384 hash.
 //
 //taipan:def sha2Module.sha384(data=?, *, usedforsecurity=True, string=?)
 func startPlainSHA384(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, sha384Type, "sha384", data, oldName)
+	return startNamed(t, sha384Type, "sha384", data, oldName)
 }
 
 // Start a sha512 hash.
 //
 //taipan:def sha2Module.sha512(data=?, *, usedforsecurity=True, string=?)
 func startPlainSHA512(t *Thread, data Value, _ bool, oldName Value) (*hasher, error) {
-return startNamed(t, sha512Type, "sha512", data, oldName)
+	return startNamed(t, sha512Type, "sha512", data, oldName)
 }
 
 // Return the hmac-md5 of a message.
 //
 //taipan:def hmacModule.compute_md5(key, msg, /)
 func computeMD5(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("md5"), key, message)
+	return computeMAC(t, find("md5"), key, message)
 }
 
 // Return the hmac-sha1 of a message.
 //
 //taipan:def hmacModule.compute_sha1(key, msg, /)
 func computeSHA1(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha1"), key, message)
+	return computeMAC(t, find("sha1"), key, message)
 }
 
 // Return the hmac-sha224 of a message.
 //
 //taipan:def hmacModule.compute_sha224(key, msg, /)
 func computeSHA224(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha224"), key, message)
+	return computeMAC(t, find("sha224"), key, message)
 }
 
 // Return the hmac-sha256 of a message.
 //
 //taipan:def hmacModule.compute_sha256(key, msg, /)
 func computeSHA256(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha256"), key, message)
+	return computeMAC(t, find("sha256"), key, message)
 }
 
 // Return the hmac-sha384 of a message.
 //
 //taipan:def hmacModule.compute_sha384(key, msg, /)
 func computeSHA384(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha384"), key, message)
+	return computeMAC(t, find("sha384"), key, message)
 }
 
 // Return the hmac-sha512 of a message.
 //
 //taipan:def hmacModule.compute_sha512(key, msg, /)
 func computeSHA512(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha512"), key, message)
+	return computeMAC(t, find("sha512"), key, message)
 }
 
 // Return the hmac-sha3_224 of a message.
 //
 //taipan:def hmacModule.compute_sha3_224(key, msg, /)
 func computeSHA3x224(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha3_224"), key, message)
+	return computeMAC(t, find("sha3_224"), key, message)
 }
 
 // Return the hmac-sha3_256 of a message.
 //
 //taipan:def hmacModule.compute_sha3_256(key, msg, /)
 func computeSHA3x256(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha3_256"), key, message)
+	return computeMAC(t, find("sha3_256"), key, message)
 }
 
 // Return the hmac-sha3_384 of a message.
 //
 //taipan:def hmacModule.compute_sha3_384(key, msg, /)
 func computeSHA3x384(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha3_384"), key, message)
+	return computeMAC(t, find("sha3_384"), key, message)
 }
 
 // Return the hmac-sha3_512 of a message.
 //
 //taipan:def hmacModule.compute_sha3_512(key, msg, /)
 func computeSHA3x512(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("sha3_512"), key, message)
+	return computeMAC(t, find("sha3_512"), key, message)
 }
 
 // Return the hmac-blake2s of a message.
 //
 //taipan:def hmacModule.compute_blake2s_32(key, msg, /)
 func computeBLAKE2S(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("blake2s"), key, message)
+	return computeMAC(t, find("blake2s"), key, message)
 }
 
 // Return the hmac-blake2b of a message.
 //
 //taipan:def hmacModule.compute_blake2b_32(key, msg, /)
 func computeBLAKE2B(t *Thread, key, message []byte) []byte {
-return computeMAC(t, find("blake2b"), key, message)
+	return computeMAC(t, find("blake2b"), key, message)
 }
