@@ -4,7 +4,16 @@ package modules
 import (
 	_ "github.com/taipan-py/taipan/internal/builtins" // each registers itself in object.NativeModules
 	_ "github.com/taipan-py/taipan/internal/intrinsics"
+	_ "github.com/taipan-py/taipan/internal/modules/array"
 	_ "github.com/taipan-py/taipan/internal/modules/ast"
+	_ "github.com/taipan-py/taipan/internal/modules/binascii"
+	_ "github.com/taipan-py/taipan/internal/modules/cmath"
+	_ "github.com/taipan-py/taipan/internal/modules/compression"
+	_ "github.com/taipan-py/taipan/internal/modules/hashlib"
 	_ "github.com/taipan-py/taipan/internal/modules/marshal"
+	_ "github.com/taipan-py/taipan/internal/modules/math"
 	_ "github.com/taipan-py/taipan/internal/modules/opcode"
+	_ "github.com/taipan-py/taipan/internal/modules/random"
+	_ "github.com/taipan-py/taipan/internal/modules/statistics"
+	_ "github.com/taipan-py/taipan/internal/modules/structs"
 )

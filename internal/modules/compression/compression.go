@@ -207,4 +207,6 @@ func (c *compressor) compress(t *Thread, data []byte) ([]byte, error) {
 //
 //taipan:def bz2CompressorType.flush()
 //taipan:def lzmaCompressorType.flush()
-func (c *compressor) flush(t *Thread) ([]byte, error) { return c.run(t, nil, true, "Repeated call to flush()") }
+func (c *compressor) flush(t *Thread) ([]byte, error) {
+	return c.run(t, nil, true, "Repeated call to flush()")
+}

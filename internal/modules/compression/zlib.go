@@ -75,11 +75,15 @@ func adler32(data []byte, sum checksum) int { return int(deflate.Adler32(uint32(
 // Continue a CRC-32 over data.
 //
 //taipan:def zlibModule.crc32(data, value=0, /)
-func crc(data []byte, sum checksum) int { return int(crc32.Update(uint32(sum.Checksum), crc32.IEEETable, data)) }
+func crc(data []byte, sum checksum) int {
+	return int(crc32.Update(uint32(sum.Checksum), crc32.IEEETable, data))
+}
 
 type checksum struct{ binascii.Checksum }
 
-func (c *checksum) Convert(t *Thread, v Value, p object.Param) error { return c.Checksum.Convert(t, v, p) }
+func (c *checksum) Convert(t *Thread, v Value, p object.Param) error {
+	return c.Checksum.Convert(t, v, p)
+}
 
 // Return data compressed at a level from 0 to 9. wbits chooses the window and the wrapper.
 //

@@ -260,17 +260,23 @@ const (
 // The dictionary, to be prepared once for many uses.
 //
 //taipan:get zstdDictType.as_digested_dict
-func (d *zstdDict) digested() *object.Tuple { return object.NewTuple(d.Value(), object.NewInt(dictDigested)) }
+func (d *zstdDict) digested() *object.Tuple {
+	return object.NewTuple(d.Value(), object.NewInt(dictDigested))
+}
 
 // The dictionary, to be prepared for each use.
 //
 //taipan:get zstdDictType.as_undigested_dict
-func (d *zstdDict) undigested() *object.Tuple { return object.NewTuple(d.Value(), object.NewInt(dictUndigested)) }
+func (d *zstdDict) undigested() *object.Tuple {
+	return object.NewTuple(d.Value(), object.NewInt(dictUndigested))
+}
 
 // The dictionary, as text that comes before the first frame.
 //
 //taipan:get zstdDictType.as_prefix
-func (d *zstdDict) prefix() *object.Tuple { return object.NewTuple(d.Value(), object.NewInt(dictPrefix)) }
+func (d *zstdDict) prefix() *object.Tuple {
+	return object.NewTuple(d.Value(), object.NewInt(dictPrefix))
+}
 
 // dictUse is a zstd_dict argument. Its content is nil for None.
 type dictUse struct {
