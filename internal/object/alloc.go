@@ -108,10 +108,11 @@ func (typ *Type) InstanceShape() *Shape {
 	if typ.Flags&(HeapType|HasDict) != HeapType|HasDict || typ.Root.Kind == KindModule || typ.Root.Kind == KindType {
 		return &typ.Root
 	}
+	expected := typ.expectedAttributes()
 	classLock.Lock()
 	defer classLock.Unlock()
 	if typ.shape.Load() == nil {
-		inline := typ.NumMembers + min(max(int32(len(typ.Keys())), typ.expected), maxKeys)
+		inline := typ.NumMembers + int32(min(max(len(typ.Keys()), expected), maxKeys))
 		if typ.Root.Kind == KindInstance {
 			inline = max(inline+inline&1, 2) // Go rounds the size up to 16 bytes anyway
 		}

@@ -160,3 +160,33 @@ func (t *Thread) derivesFrom(v, base Value) (found bool, err error) {
 	}
 	return found, err
 }
+
+// SuperStart returns the class whose MRO super(cls, self) follows.
+func (t *Thread) SuperStart(cls *Type, self Value) (*Type, error) {
+	kind, start := "instance of", self.Type()
+	if own := self.Class(); own != nil && own.IsSubtype(cls) {
+		return own, nil
+	} else if start.IsSubtype(cls) {
+		return start, nil
+	} else if own != nil {
+		kind, start = "type", own
+	}
+	apparent, err := t.ApparentClass(self)
+	if proxied := apparent.Class(); err != nil || proxied != nil && proxied.IsSubtype(cls) {
+		return proxied, err
+	}
+	return nil, t.Raise(TypeError, "super(type, obj): obj (%s %s) is not an instance or subtype of type (%s).", kind, start.Name(), cls.Name())
+}
+
+// LookupAfter finds a name in the part of the MRO that follows cls, as super does.
+func (typ *Type) LookupAfter(cls *Type, name *Str) Value {
+	passed := false
+	for _, base := range typ.MRO() {
+		if !passed {
+			passed = base == cls
+		} else if v := base.Dict().GetStr(name); !v.IsZero() {
+			return v
+		}
+	}
+	return Value{}
+}

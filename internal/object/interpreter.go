@@ -65,7 +65,11 @@ var Hooks struct {
 	// Audit raises an audit event.
 	Audit func(t *Thread, event string, args ...Value) error
 	// TrackFinalizer arranges for the Finalize slot of v, whose allocation starts at base, to run.
-	TrackFinalizer    func(t *Thread, v Value, base unsafe.Pointer)
+	TrackFinalizer func(t *Thread, v Value, base unsafe.Pointer)
+	// NewWeakRef returns weakref.ref(v, callback). The callback may be zero.
+	NewWeakRef func(t *Thread, v, callback Value) (Value, error)
+	// WeakRefs returns the live weak references and proxies to v.
+	WeakRefs          func(t *Thread, v Value) []Value
 	NoModuleAttribute func(t *Thread, m *Module, name *Str) error
 	ConstantSet       func(t *Thread, items []Value) Value
 	// NewSequenceIterator iterates over an object that has only __getitem__.

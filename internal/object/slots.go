@@ -132,3 +132,24 @@ func (t *Thread) ReadBytes(v Value) ([]byte, error) {
 	buffer.Release(t)
 	return buffer.Data, nil
 }
+
+// SlotID names one field of Slots, for code that treats them all alike.
+type SlotID uint8
+
+// IDOf returns the ID of a field of s.
+func IDOf[F any](s *Slots, field *F) SlotID {
+	return SlotID((uintptr(unsafe.Pointer(field)) - uintptr(unsafe.Pointer(s))) / 8)
+}
+
+func (s *Slots) word(id SlotID) *unsafe.Pointer {
+	return &(*[unsafe.Sizeof(Slots{}) / 8]unsafe.Pointer)(unsafe.Pointer(s))[id]
+}
+
+// HasSlot reports whether a slot is set.
+func (s *Slots) HasSlot(id SlotID) bool { return *s.word(id) != nil }
+
+// SameSlot reports whether a slot holds the same function in both.
+func (s *Slots) SameSlot(id SlotID, other *Slots) bool { return *s.word(id) == *other.word(id) }
+
+// CopySlot sets a slot to what it is in from.
+func (s *Slots) CopySlot(id SlotID, from *Slots) { storePointer(s.word(id), *from.word(id)) }

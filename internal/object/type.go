@@ -84,7 +84,6 @@ type Type struct {
 	bindings Shared[bindingTable]
 	keys     Shared[[]*Str] // names of the instances' attributes, in order of first use
 	shape    Shared[Shape]  // for new instances
-	expected int32          // how many attributes the first instance is likely to get
 
 	// Changed fires when the MRO or the flags change, or a slot does.
 	Changed Watch
@@ -132,7 +131,12 @@ func declare(typ *Type, spec TypeSpec) *Type {
 	typ.Flags = spec.Flags | Immutable
 	typ.Root = Shape{Type: typ, Kind: spec.Kind}
 	typ.Native = typ
-	if typ.Base = spec.Base; typ.Base != nil {
+	if typ.Base = spec.Base; typ.Base == nil && typ != &objectType {
+		typ.Base = &objectType
+	}
+	if spec.Base == nil && spec.SharesLayout {
+		typ.Root.Kind, typ.Native = KindInstance, &objectType
+	} else if spec.Base != nil {
 		typ.Flags |= typ.Base.Flags & InheritedFlags
 		if spec.Kind == KindOther && (typ.Base != &objectType || spec.SharesLayout) {
 			typ.Root.Kind = typ.Base.Root.Kind
@@ -140,8 +144,6 @@ func declare(typ *Type, spec TypeSpec) *Type {
 		if spec.SharesLayout {
 			typ.Native = typ.Base.Native
 		}
-	} else if typ != &objectType {
-		typ.Base = &objectType
 	}
 	staticTypes = append(staticTypes, typ)
 	return typ
@@ -172,7 +174,7 @@ func (typ *Type) ready() {
 			}
 		}
 		typ.Slots.inherit(&typ.Base.Slots)
-		if typ.Static.NoInstances || typ.Base == &objectType && typ.Static.Own.New == nil {
+		if typ.Static.NoInstances || typ.Base == &objectType && typ.Native == typ && typ.Static.Own.New == nil {
 			typ.New = nil // object.__new__ cannot make another layout
 		}
 	}
@@ -238,8 +240,8 @@ type HeapInfo struct {
 }
 
 // NewHeapType makes a class with its layout settled. The caller gives it an MRO and slots.
-// It has numMembers members of its own, and its instances are expected to get that many attributes.
-func NewHeapType(t *Thread, meta, base *Type, name *Str, dict *Dict, flags TypeFlags, numMembers, expected int) *Type {
+// It has numMembers members of its own.
+func NewHeapType(t *Thread, meta, base *Type, name *Str, dict *Dict, flags TypeFlags, numMembers int) *Type {
 	typ := New[Type](t, meta)
 	typ.Heap = &HeapInfo{Name: name.Value(), QualName: name.Value()}
 	typ.SetName(name.String())
@@ -247,7 +249,6 @@ func NewHeapType(t *Thread, meta, base *Type, name *Str, dict *Dict, flags TypeF
 	typ.Flags = flags | HeapType | base.Flags&InheritedFlags
 	typ.NumMembers = base.NumMembers + int32(numMembers)
 	typ.Root = Shape{Type: typ, Kind: base.Root.Kind, Inline: typ.NumMembers}
-	typ.expected = int32(expected)
 	typ.dict.Store(dict)
 	return typ
 }
