@@ -9,6 +9,7 @@ import (
 	_ "github.com/taipan-py/taipan/internal/modules/binascii"
 	_ "github.com/taipan-py/taipan/internal/modules/cmath"
 	_ "github.com/taipan-py/taipan/internal/modules/compression"
+	_ "github.com/taipan-py/taipan/internal/modules/decimal"
 	_ "github.com/taipan-py/taipan/internal/modules/hashlib"
 	_ "github.com/taipan-py/taipan/internal/modules/marshal"
 	_ "github.com/taipan-py/taipan/internal/modules/math"
