@@ -214,6 +214,9 @@ func (d *Dict) GetStr(name *Str) Value {
 
 // Get returns the value for a key, or zero.
 func (d *Dict) Get(t *Thread, key Value) (Value, error) {
+	if v, sure := d.GetPlain(key); sure {
+		return v, nil
+	}
 	hash, err := t.HashKey(key, "dict key")
 	if err != nil {
 		return Value{}, err
@@ -266,6 +269,9 @@ func (d *Dict) lockKey(t *Thread, key Value, hash uint32) (entry *dictEntry, err
 
 // Set stores a value for a key.
 func (d *Dict) Set(t *Thread, key, value Value) error {
+	if d.SetPlain(t, key, value) {
+		return nil
+	}
 	hash, err := t.HashKey(key, "dict key")
 	if err == nil {
 		_, err = d.Put(t, key, hash, value, true)
@@ -338,7 +344,13 @@ func (d *Dict) insert(key Value, hash uint32, word Value) {
 }
 
 func (table *dictTable) add(key Value, hash uint32, word Value) {
-	i := table.filled
+	table.place(table.filled, key, hash, word)
+	storeUint32(&table.filled, table.filled+1)
+	storeUint32(&table.inserted, table.inserted+1)
+}
+
+// place fills entry i and indexes it.
+func (table *dictTable) place(i uint32, key Value, hash uint32, word Value) {
 	entry := table.entry(i)
 	storeUint32(table.hash(i), hash)
 	entry.value.Store(word)
@@ -350,8 +362,6 @@ func (table *dictTable) add(key Value, hash uint32, word Value) {
 		}
 		storeUint32(table.index(p.next), hash&^table.mask|(i+1))
 	}
-	storeUint32(&table.filled, i+1)
-	storeUint32(&table.inserted, table.inserted+1)
 }
 
 // rebuilt returns a table of the same kind and entries, with room for n.
@@ -414,20 +424,25 @@ func (d *Dict) removeAndUnlock(t *Thread, entry *dictEntry) (old Value) {
 		entry.key.Store(Value{})
 		entry.value.Store(Value{})
 		storeUint32(&d.used, d.used-1)
-		for table.filled > 0 && table.entry(table.filled-1).key.IsZero() {
-			storeUint32(&table.filled, table.filled-1)
-		}
-		first := min(table.first, table.filled)
-		for first < table.filled && table.entry(first).key.IsZero() {
-			first++
-		}
-		storeUint32(&table.first, first)
+		table.trim()
 	}
 	t.Unlock(&d.Mutex)
 	if changed != nil {
 		changed.Watch.Fire()
 	}
 	return old
+}
+
+// trim moves first and filled past deleted entries.
+func (table *dictTable) trim() {
+	for table.filled > 0 && table.entry(table.filled-1).key.IsZero() {
+		storeUint32(&table.filled, table.filled-1)
+	}
+	first := min(table.first, table.filled)
+	for first < table.filled && table.entry(first).key.IsZero() {
+		first++
+	}
+	storeUint32(&table.first, first)
 }
 
 // Clear removes every item.
@@ -509,7 +524,11 @@ func (table *dictTable) copyValuesTo(plain *dictTable) {
 // Merge stores other's items without hashing their keys again. If replace is false it keeps the
 // values that d has, and returns the first key that both have.
 func (d *Dict) Merge(t *Thread, other *Dict, replace bool) (repeated Value, err error) {
-	table := other.table.Load()
+	if other.Len() == 0 || d.adoptCopy(t, other) {
+		return Value{}, nil
+	}
+	version := other.Version()
+	table := version.table
 	for i := uint32(0); table != nil && i < atomic.LoadUint32(&table.filled); i++ {
 		entry := table.entry(i)
 		key, hash := entry.key.Load(), atomic.LoadUint32(table.hash(i))
@@ -521,63 +540,10 @@ func (d *Dict) Merge(t *Thread, other *Dict, replace bool) (repeated Value, err 
 			if !old.IsZero() && repeated.IsZero() {
 				repeated = key
 			}
+			if key.IsPointer() && !key.IsExactly(&strType) && other.Version() != version && atomic.LoadUint32(&other.Mutex.state) == t.ID {
+				return Value{}, t.Raise(RuntimeError, "dict mutated during update") // by the key's __eq__
+			}
 		}
 	}
 	return repeated, nil
-}
-
-// EachHashed calls visit with each key and its hash, which it computes again only if it must.
-func (d *Dict) EachHashed(t *Thread, visit func(key Value, hash int64) error) (err error) {
-	table := d.table.Load()
-	for i := uint32(0); table != nil && i < atomic.LoadUint32(&table.filled) && err == nil; i++ {
-		entry := table.entry(i)
-		key, hash := entry.key.Load(), int64(atomic.LoadUint32(table.hash(i)))
-		if key.IsZero() || table.value(entry, key).IsZero() {
-			continue
-		}
-		if hash&foldedBit != 0 {
-			hash, err = t.Hash(key)
-		}
-		if err == nil {
-			err = visit(key, hash)
-		}
-	}
-	return err
-}
-
-// DictPart selects what a view or an iterator shows of each item.
-type DictPart uint8
-
-// The parts.
-const (
-	DictKeys DictPart = iota
-	DictValues
-	DictItems
-)
-
-// Of returns the part of an item.
-func (part DictPart) Of(key, value Value) Value {
-	switch part {
-	case DictKeys:
-		return key
-	case DictValues:
-		return value
-	}
-	return NewPair(key, value)
-}
-
-// Snapshot returns a tuple of the keys, values or items as they are at one moment.
-func (d *Dict) Snapshot(t *Thread, part DictPart) *Tuple {
-	t.Lock(&d.Mutex)
-	tuple := AllocTuple(int(d.used))
-	items, n := tuple.Items(), 0
-	for key, value, next := d.Next(0); !key.IsZero() && n < len(items); key, value, next = d.Next(next) {
-		items[n] = part.Of(key, value)
-		n++
-	}
-	t.Unlock(&d.Mutex)
-	if n < len(items) {
-		return NewTuple(items[:n]...)
-	}
-	return tuple
 }

@@ -110,6 +110,9 @@ type DictView struct {
 	Dict *Dict
 }
 
+// NewDictView returns a view of class typ.
+func NewDictView(typ *Type, d *Dict) Value { return (&DictView{Header{&typ.Root}, d}).Value() }
+
 // DictIterator iterates over a dict's keys, values or items.
 type DictIterator struct {
 	Header

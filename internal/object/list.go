@@ -27,7 +27,8 @@ const (
 	minNumbersOnly = 16
 )
 
-var emptyListStore listStore
+// Neither is ever written. A list has the second while its items are out on loan.
+var emptyListStore, lentListStore listStore
 
 func (s *listStore) items(n int) []Value { return trailing(unsafe.Pointer(s), 1, n) }
 
@@ -132,7 +133,7 @@ func (l *List) Reserve(n int, incoming ...Value) {
 	capacity, numbers := int(l.capacity&^NumbersOnlyBit), l.capacity&NumbersOnlyBit != 0
 	switch {
 	case n > capacity:
-		grown := min(max(n, 2*capacity, 3), max(n+n/4, 4096), MaxLength)
+		grown := min(max(n, 2*capacity, 3), max(n+n/2, 4096), MaxLength)
 		l.allocate(grown, grown >= minNumbersOnly && len(incoming) > 0 && allNumbers(incoming) && (numbers || allNumbers(l.Locked())))
 	case numbers && !allNumbers(incoming):
 		l.allocate(capacity, false)
@@ -173,11 +174,132 @@ func (l *List) Append(t *Thread, v Value) {
 // AppendAll adds items.
 func (l *List) AppendAll(t *Thread, items []Value) {
 	t.Lock(&l.Mutex)
-	n := l.Len()
-	l.Reserve(n+len(items), items...)
-	copyValues(l.store.Load().items(n + len(items))[n:], items)
-	l.SetLen(n + len(items))
+	l.Splice(l.Len(), l.Len(), items...)
 	t.Unlock(&l.Mutex)
+}
+
+// Splice, under the lock, replaces the items from start up to stop, which are in range.
+func (l *List) Splice(start, stop int, items ...Value) {
+	old := l.Len()
+	n := old - (stop - start) + len(items)
+	l.Reserve(n, items...)
+	room := l.store.Load().items(max(n, old))
+	if n != old && stop < old {
+		copy(room[start+len(items):], room[stop:old])
+	}
+	copyValues(room[start:], items)
+	l.SetLen(n)
+}
+
+// Repeat, under the lock, makes the list count copies of itself. The caller has checked the size.
+func (l *List) Repeat(count int) {
+	old := l.Len()
+	l.Reserve(old*count, l.Locked()...)
+	RepeatPrefix(l.store.Load().items(old*count), old)
+	l.SetLen(old * count)
+}
+
+// RepeatPrefix fills items with copies of the first n.
+func RepeatPrefix(items []Value, n int) {
+	for n < len(items) {
+		n += copy(items[n:], items[:n])
+	}
+}
+
+// Pop removes and returns item i, counted from the end if it is negative, or zero if there is none.
+func (l *List) Pop(t *Thread, i int) (item Value) {
+	t.Lock(&l.Mutex)
+	items := l.Locked()
+	if i < 0 {
+		i += len(items)
+	}
+	if uint(i) < uint(len(items)) {
+		if item = items[i]; i+1 < len(items) {
+			copy(items[i:], items[i+1:])
+		}
+		l.SetLen(len(items) - 1)
+	}
+	t.Unlock(&l.Mutex)
+	return item
+}
+
+// Clear removes every item.
+func (l *List) Clear(t *Thread) {
+	t.Lock(&l.Mutex)
+	if l.Len() > 0 {
+		l.store.Store(&emptyListStore)
+		l.capacity = 0
+	}
+	t.Unlock(&l.Mutex)
+}
+
+// Copy returns an exact list of the items as they are at one moment, with room for more.
+func (l *List) Copy(t *Thread, more int) *List {
+	t.Lock(&l.Mutex)
+	items := l.Locked()
+	n := len(items) + more
+	result := allocList(t, n, l.capacity&NumbersOnlyBit != 0 || n >= minNumbersOnly && len(items) > 0 && allNumbers(items))
+	result.fill(items)
+	t.Unlock(&l.Mutex)
+	return result
+}
+
+// Stride, under the lock, returns an exact list of the count items that adjusted bounds select.
+func (l *List) Stride(t *Thread, b Bounds, count int) *List {
+	result := allocList(t, count, l.capacity&NumbersOnlyBit != 0)
+	store := result.store.Load()
+	if b.Step == 1 {
+		copyValues(store.items(count), l.Locked()[b.Start:][:count])
+	} else {
+		Gather(store.items(count), l.Locked(), b)
+	}
+	store.length = uint32(count)
+	return result
+}
+
+// View returns the items without the lock. The caller reads each with Load, and takes a zero for the
+// end. Once the list has changed, the view may be out of date.
+func (l *List) View() []Value {
+	store := l.store.Load()
+	return store.items(int(atomic.LoadUint32(&store.length)))
+}
+
+// AppendTo appends the items, as they are at one moment, to a slice.
+func (l *List) AppendTo(t *Thread, items []Value) []Value {
+	t.Lock(&l.Mutex)
+	items = append(items, l.Locked()...)
+	t.Unlock(&l.Mutex)
+	return items
+}
+
+// Capacity returns how many items the list has room for.
+func (l *List) Capacity() int { return int(atomic.LoadUint32(&l.capacity) &^ NumbersOnlyBit) }
+
+// Loan is a list's items while they are being sorted.
+type Loan struct {
+	store    *listStore
+	capacity uint32
+}
+
+// Items returns the items, which the borrower may reorder.
+func (loan Loan) Items() []Value { return loan.store.items(int(loan.store.length)) }
+
+// Lend, under the lock, takes the items out of the list, which looks empty until Restore.
+func (l *List) Lend() Loan {
+	loan := Loan{l.store.Load(), l.capacity}
+	l.store.Store(&lentListStore)
+	l.capacity = 0
+	return loan
+}
+
+// Restore puts the items back, and reports whether the list was changed meanwhile.
+func (l *List) Restore(t *Thread, loan Loan) (changed bool) {
+	t.Lock(&l.Mutex)
+	changed = l.store.Load() != &lentListStore
+	l.store.Store(loan.store)
+	l.capacity = loan.capacity
+	t.Unlock(&l.Mutex)
+	return changed
 }
 
 // Set replaces item i, and reports whether i was in range.

@@ -105,7 +105,8 @@ func (d *Dict) GetPlain(key Value) (v Value, sure bool) {
 	if entry == nil || !sure {
 		return Value{}, sure
 	}
-	return table.value(entry, held), true
+	v = table.value(entry, held)
+	return v, !v.IsZero() // the entry may have just been moved
 }
 
 // SetPlain is Set, and reports whether it could be done. It leaves alone the dicts whose values

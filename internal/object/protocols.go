@@ -255,51 +255,6 @@ func (t *Thread) Each(iterable Value, visit func(item Value) error) error {
 	return err
 }
 
-// Extend appends an iterable's items to the list.
-func (l *List) Extend(t *Thread, iterable Value) error {
-	var items []Value
-	switch iterable.Shape() {
-	case &tupleType.Root:
-		items = Cast[Tuple](iterable).Items()
-	case &listType.Root:
-		items = Cast[List](iterable).Snapshot(t).Items()
-	default:
-		return t.Each(iterable, func(item Value) error {
-			l.Append(t, item)
-			return t.CheckSize(l.Len(), 8)
-		})
-	}
-	if err := t.CheckSize(l.Len()+len(items), 8); err != nil {
-		return err
-	}
-	l.AppendAll(t, items)
-	return nil
-}
-
-// ToList returns list(iterable).
-func (t *Thread) ToList(iterable Value) (*List, error) {
-	l := NewList(t)
-	if err := l.Extend(t, iterable); err != nil {
-		return nil, err
-	}
-	return l, nil
-}
-
-// ToTuple returns tuple(iterable).
-func (t *Thread) ToTuple(iterable Value) (*Tuple, error) {
-	switch iterable.Shape() {
-	case &tupleType.Root:
-		return Cast[Tuple](iterable), nil
-	case &listType.Root:
-		return Cast[List](iterable).Snapshot(t), nil
-	}
-	l, err := t.ToList(iterable)
-	if err != nil {
-		return nil, err
-	}
-	return NewTuple(l.Locked()...), nil
-}
-
 // MergeMapping is Merge for any object with keys() and __getitem__.
 func (d *Dict) MergeMapping(t *Thread, mapping Value, replace bool) (repeated Value, err error) {
 	if other := mapping.Dict(); other != nil && (other.shape == &dictType.Root || other.Type().Lookup(nameIter) == dictType.Lookup(nameIter)) {

@@ -447,12 +447,7 @@ func (s *Set) Merge(t *Thread, other *Set) error {
 		}
 	}
 	s.Reserve(t, other.Len())
-	for key, hash := range other.All {
-		if err := s.AddHashed(t, key, hash); err != nil {
-			return err
-		}
-	}
-	return nil
+	return other.EachHashed(func(key Value, hash int64) error { return s.AddHashed(t, key, hash) })
 }
 
 // Update adds an iterable's items.
@@ -466,4 +461,17 @@ func (s *Set) Update(t *Thread, iterable Value) error {
 		return d.EachHashed(t, func(key Value, hash int64) error { return s.AddHashed(t, key, hash) })
 	}
 	return t.Each(iterable, func(key Value) error { return s.Add(t, key) })
+}
+
+// Footprint returns the size of the set's table in bytes.
+func (s *Set) Footprint() int { return 16 * len(s.table.Load().all()) }
+
+// EachHashed calls visit with each key and its hash, until it fails.
+func (s *Set) EachHashed(visit func(key Value, hash int64) error) (err error) {
+	for key, hash, next := s.Next(0); !key.IsZero(); key, hash, next = s.Next(next) {
+		if err := visit(key, hash); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -28,3 +28,29 @@ func (h tupleHasher) finishWith(tail uint64) int64 {
 	}
 	return 1546275796
 }
+
+// HashTuple returns the hash of a tuple of the items.
+func (t *Thread) HashTuple(items []Value) (int64, error) {
+	hasher, err := t.hashItems(items)
+	return hasher.finish(len(items)), err
+}
+
+// HashSlice returns hash(s).
+func (t *Thread) HashSlice(s *Slice) (int64, error) {
+	hasher, err := t.hashItems([]Value{s.Start, s.Stop, s.Step})
+	return hasher.finishWith(0), err
+}
+
+func (t *Thread) hashItems(items []Value) (hasher tupleHasher, err error) {
+	if err := t.Enter(" while hashing"); err != nil {
+		return 0, err
+	}
+	hasher = newTupleHasher()
+	for i := 0; i < len(items) && err == nil; i++ {
+		var hash int64
+		hash, err = t.Hash(items[i])
+		hasher = hasher.add(hash)
+	}
+	t.Leave()
+	return hasher, err
+}
