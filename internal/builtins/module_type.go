@@ -100,7 +100,7 @@ func moduleAnnotations(t *Thread, self Value) (Value, error) {
 	if annotations := dict.GetStr(dunder.annotations); !annotations.IsZero() {
 		return annotations, nil
 	}
-	initialising, err := moduleSpecFlag(t, dict.GetStr(dunder.spec), "_initializing")
+	initialising, err := ModuleSpecFlag(t, dict.GetStr(dunder.spec), "_initializing")
 	if err != nil {
 		return Value{}, err
 	}
@@ -126,8 +126,8 @@ func moduleSetAnnotations(t *Thread, self, value Value) error {
 	return nil
 }
 
-// moduleSpecFlag returns the truth of an attribute of a spec, which may be zero.
-func moduleSpecFlag(t *Thread, spec Value, name string) (bool, error) {
+// ModuleSpecFlag returns the truth of an attribute of a spec, which may be zero.
+func ModuleSpecFlag(t *Thread, spec Value, name string) (bool, error) {
 	flag, err := t.OptionalAttr(spec.OrNone(), object.Intern(name))
 	if flag.IsZero() {
 		return false, err
@@ -154,7 +154,7 @@ func moduleNoAttribute(t *Thread, m *object.Module, name *object.Str) error {
 	if library {
 		return fail("module '%s' has no attribute '%s' (consider renaming '%s' since it has the same name as the standard library module named '%[1]s' and prevents importing that standard library module)", own, name, origin)
 	}
-	switch initialising, err := moduleSpecFlag(t, spec, "_initializing"); {
+	switch initialising, err := ModuleSpecFlag(t, spec, "_initializing"); {
 	case err != nil:
 		return err
 	case initialising && shadows:
@@ -179,7 +179,7 @@ func moduleNoAttribute(t *Thread, m *object.Module, name *object.Str) error {
 
 // ModuleOrigin returns the file that a spec, which may be zero, names, or "".
 func ModuleOrigin(t *Thread, spec Value) (string, error) {
-	if located, err := moduleSpecFlag(t, spec, "has_location"); !located {
+	if located, err := ModuleSpecFlag(t, spec, "has_location"); !located {
 		return "", err
 	}
 	origin, err := t.OptionalAttr(spec, object.Intern("origin"))

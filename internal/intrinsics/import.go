@@ -2,25 +2,20 @@ package intrinsics
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
+	"github.com/taipan-py/taipan/internal/builtins"
 	"github.com/taipan-py/taipan/internal/object"
 )
 
 var (
-	nameImport       = object.Intern("__import__")
-	nameName         = object.Intern("__name__")
-	nameSpec         = object.Intern("__spec__")
-	nameFile         = object.Intern("__file__")
-	nameAll          = object.Intern("__all__")
-	nameDict         = object.Intern("__dict__")
-	nameKeys         = object.Intern("keys")
-	nameHasLocation  = object.Intern("has_location")
-	nameOrigin       = object.Intern("origin")
-	nameInitializing = object.Intern("_initializing")
-	nameStdlibNames  = object.Intern("stdlib_module_names")
+	nameImport = object.Intern("__import__")
+	nameName   = object.Intern("__name__")
+	nameSpec   = object.Intern("__spec__")
+	nameFile   = object.Intern("__file__")
+	nameAll    = object.Intern("__all__")
+	nameDict   = object.Intern("__dict__")
+	nameKeys   = object.Intern("keys")
 )
 
 func importName(t *Thread, args []Value) (Value, error) {
@@ -61,88 +56,45 @@ func cannotImport(t *Thread, module, moduleName, name Value) error {
 	if err != nil {
 		return err
 	}
-	var status ModuleStatus
-	if !spec.IsZero() {
-		if status, err = InspectSpec(t, spec, shownName); err != nil {
-			return err
-		}
-		if m := module.Module(); status.Origin.IsZero() && m != nil && m.Dict.GetStr(nameFile).Str() != nil {
-			status.Origin = m.Dict.GetStr(nameFile)
-		}
+	origin, err := builtins.ModuleOrigin(t, spec)
+	if err != nil {
+		return err
+	}
+	if m := module.Module(); origin == "" && !spec.IsZero() && m != nil && m.Dict.GetStr(nameFile).Str() != nil {
+		origin = m.Dict.GetStr(nameFile).Str().String()
+	}
+	shadows, shadowsLibrary, err := builtins.ModuleMayShadow(t, shownName.Str(), origin)
+	if err != nil {
+		return err
+	}
+	initializing, err := builtins.ModuleSpecFlag(t, spec, "_initializing")
+	if err != nil {
+		return err
 	}
 
+	var path Value
 	from, place := t.ReprText(shownName), " (unknown location)"
-	if !status.Origin.IsZero() {
-		place = " (" + status.Origin.Str().String() + ")"
-	} else if status.Initializing {
+	if origin != "" {
+		path, place = object.NewStr(origin), " ("+origin+")"
+	} else if initializing {
 		place = ""
 	}
 	switch {
-	case status.ShadowsLibrary:
+	case shadowsLibrary:
 		from += fmt.Sprintf(" (consider renaming %s since it has the same name as the standard library module named %s"+
-			" and prevents importing that standard library module)", t.ReprText(status.Origin), from)
-	case status.Initializing && status.MayShadow:
-		from += fmt.Sprintf(" (consider renaming %s if it has the same name as a library you intended to import)", t.ReprText(status.Origin))
-	case status.Initializing:
+			" and prevents importing that standard library module)", t.ReprText(path), from)
+	case initializing && shadows:
+		from += fmt.Sprintf(" (consider renaming %s if it has the same name as a library you intended to import)", t.ReprText(path))
+	case initializing:
 		from = "partially initialized module " + from + " (most likely due to a circular import)" + place
 	default:
 		from += place
 	}
 	e := t.AsException(t.Raise(object.ImportError, "cannot import name %s from %s", t.ReprText(name), from))
 	e.SetField(object.FieldImportName, moduleName)
-	e.SetField(object.FieldImportPath, status.Origin)
+	e.SetField(object.FieldImportPath, path)
 	e.SetField(object.FieldImportNameFrom, name)
 	return e
-}
-
-// ModuleStatus holds the likely reasons for a name to be missing from a module.
-type ModuleStatus struct {
-	Origin         Value // the str that names its file, or zero
-	Initializing   bool
-	MayShadow      bool // it lies beside the main script, ahead of installed modules
-	ShadowsLibrary bool // and has the name of one in the standard library
-}
-
-// InspectSpec reads the __spec__ of the module with a given name.
-func InspectSpec(t *Thread, spec, name Value) (status ModuleStatus, err error) {
-	located, err := attributeIsTrue(t, spec, nameHasLocation)
-	if located {
-		if status.Origin, err = t.OptionalAttr(spec, nameOrigin); status.Origin.Str() == nil {
-			status.Origin = Value{}
-		}
-	}
-	if err != nil {
-		return status, err
-	}
-	if status.MayShadow = !status.Origin.IsZero() && besideScript(t, status.Origin.Str().String()); status.MayShadow {
-		if library := t.Interp.Sys.Dict.GetStr(nameStdlibNames).Set(); library != nil {
-			if status.ShadowsLibrary, err = library.Contains(t, name); err != nil {
-				return status, err
-			}
-		}
-	}
-	status.Initializing, err = attributeIsTrue(t, spec, nameInitializing)
-	return status, err
-}
-
-func attributeIsTrue(t *Thread, v Value, name *object.Str) (bool, error) {
-	attribute, err := t.OptionalAttr(v, name)
-	if attribute.IsZero() {
-		return false, err
-	}
-	return t.Truth(attribute)
-}
-
-func besideScript(t *Thread, origin string) bool {
-	script := t.Interp.ScriptDirectory.Load()
-	if script == nil {
-		return false
-	}
-	directory := *script
-	if directory == "" {
-		directory, _ = os.Getwd()
-	}
-	return filepath.Dir(strings.TrimSuffix(origin, "/__init__.py")) == directory
 }
 
 func importStar(t *Thread, args []Value) (Value, error) {

@@ -159,7 +159,7 @@ func aliasDir(t *Thread, a *alias) (*object.List, error) {
 }
 
 func callBuiltin(t *Thread, name string, arg Value) (Value, error) {
-	function, err := t.ImportFrom("builtins", name)
+	function, err := t.BuiltinNamed(name)
 	if err != nil {
 		return Value{}, err
 	}
@@ -199,11 +199,11 @@ func aliasReduce(t *Thread, a *alias) (Value, error) {
 }
 
 func reduceToBuiltin(t *Thread, name string, arg Value) (Value, error) {
-	function, err := t.ImportFrom("builtins", name)
+	function, err := t.BuiltinNamed(name)
 	if err != nil {
 		return Value{}, err
 	}
-	return object.NewPair(function, object.NewTuple(arg).Value()), nil
+	return object.Reduction(function, Value{}, arg), nil
 }
 
 // aliasIterator gives the starred form of its alias, once.
