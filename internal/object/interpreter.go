@@ -28,6 +28,8 @@ type Interpreter struct {
 	ScriptDirectory Shared[string]
 	// Untraced fires when any thread starts tracing or profiling.
 	Untraced Watch
+	// Alone fires once, when a second thread starts.
+	Alone Watch
 
 	lock           sync.Mutex
 	threads        []*Thread
@@ -99,7 +101,12 @@ func NewInterpreter() *Interpreter {
 var lastThreadIdent atomic.Uint64
 
 // NewThread returns a thread for one goroutine to use until it calls Close.
-func (in *Interpreter) NewThread() *Thread { return in.newThread(firstChunkWords) }
+func (in *Interpreter) NewThread() *Thread {
+	if in.Alone.Changes() == 0 {
+		in.Alone.Fire()
+	}
+	return in.newThread(firstChunkWords)
+}
 
 func (in *Interpreter) newThread(stackWords int) *Thread {
 	t := newDetachedThread()

@@ -78,7 +78,7 @@ func (typ *Type) bind(name *Str, evenIfAbsent bool) *Binding {
 	if b := typ.findBinding(name); b != nil {
 		return b
 	}
-	b := &Binding{Value: typ.resolve(name), Name: name.Exact(), Slot: typ.slotOf(name)}
+	b := &Binding{Value: typ.resolve(name), Name: name.Exact(), Slot: typ.slotOf(name), Frozen: typ.Static != nil}
 	table := typ.bindings.Load()
 	if !evenIfAbsent && b.Value.IsZero() && b.Slot < 0 && table != nil && table.count > maxAbsentBindings {
 		return nil

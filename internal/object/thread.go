@@ -15,6 +15,7 @@ type Thread struct {
 
 	Frame            *Frame  // the innermost
 	Top, Base, Limit uintptr // of the frame stack's current chunk
+	Scratch          uintptr // machine code writes here what nobody reads
 	Inside           uintptr // the Mutex that it holds as owner
 	ID               uint32  // unique among the process's live threads, and reused
 	RecursionLimit   int

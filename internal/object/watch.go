@@ -86,6 +86,8 @@ type Binding struct {
 	// of this name, or -1.
 	Name *Str
 	Slot int
+	// Frozen means that it belongs to a static type, and so never changes.
+	Frozen bool
 	// super is retired when any class in the MRO changes this name; see SuperBinding.
 	super *Binding
 }

@@ -37,6 +37,16 @@ func callFunction(t *Thread, fn *object.Function, self Value, args object.Args) 
 	return result, err
 }
 
+// CallWithParameters calls a function, which does not suspend, with one value for each parameter.
+func CallWithParameters(t *Thread, fn *object.Function, params *object.Tuple) (Value, error) {
+	top := t.Top
+	f := push(t, t.Frame, fn, UnitOf(fn.Unit.Load()), ToGo, params.Len())
+	copy(f.Registers(0, UnitOf(f.Unit).NumParams), params.Items())
+	result, err := run(t, f, starting, Value{}, nil)
+	t.Pop(top)
+	return result, err
+}
+
 // newFrame binds a call's arguments in a new frame: on the stack, or in a new generator.
 func newFrame(t *Thread, fn *object.Function, self Value, args object.Args, kind Link) (f *Frame, generator *object.Generator, err error) {
 	u := UnitOf(fn.Unit.Load())

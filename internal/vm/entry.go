@@ -70,8 +70,8 @@ func (e *Entry) warm(t *Thread) bool {
 	return e.Address != 0
 }
 
-// areaHeadroom is the room for a callee's frame that code may want beyond its own area.
-const areaHeadroom = 128
+// AreaHeadroom is how many words, for a callee's frame, code may want beyond its own area.
+const AreaHeadroom = 128
 
 // runCompiled runs an entry's code. Unless that gives Exited or an exception, which are for
 // t.Frame, the frame has returned or yielded.
@@ -85,7 +85,7 @@ func runCompiled(t *Thread, f *Frame, e *Entry, sent Value) (Value, error) {
 	}
 	area := unsafe.Pointer(f)
 	if !e.InFrame() {
-		area = t.Push(code.AreaBytes()/8 + areaHeadroom)
+		area = t.Push(code.AreaBytes()/8 + AreaHeadroom)
 		t.Top = uintptr(area)
 	}
 	result, err, ran := bridge.Run(&t.State, code, area, unsafe.Pointer(f), sent.Pointer())
@@ -139,11 +139,11 @@ func Interpret(t *Thread, area uintptr, f *Frame, sent Value) (Value, error) {
 }
 
 // Continue finishes, for machine code that called it, a call whose own code has exited with err.
-func Continue(t *Thread, area uintptr, f *Frame, err error) (Value, error) {
+func Continue(t *Thread, area uintptr, f *Frame, result Value, err error) (Value, error) {
 	if err == Exited {
 		err = t.Poll()
 	}
-	return finishForNative(t, area, f, proceeding, Value{}, err)
+	return finishForNative(t, area, f, proceeding, result, err)
 }
 
 func finishForNative(t *Thread, area uintptr, f *Frame, how startMode, sent Value, err error) (Value, error) {

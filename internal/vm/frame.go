@@ -22,10 +22,13 @@ const (
 	ToDelegation             // it is a generator's, for YieldFrom
 )
 
+// CalledFromNative reports whether machine code awaits the frame's result.
+func CalledFromNative(f *Frame) bool { return linkOf(f) == ToNative }
+
 func linkOf(f *Frame) Link { return Link(f.Link & (object.DepthUnit - 1)) }
 
-// linkAbove returns the Frame.Link of a frame whose caller is back, which may be nil.
-func linkAbove(back *Frame, kind Link) int {
+// LinkAbove returns the Frame.Link of a frame whose caller is back, which may be nil.
+func LinkAbove(back *Frame, kind Link) int {
 	if back == nil {
 		return object.DepthUnit + int(kind)
 	}
@@ -43,7 +46,7 @@ const (
 // push starts a frame, and unbinds its variables from the first one that the caller will not set.
 func push(t *Thread, back *Frame, fn *object.Function, u *Unit, kind Link, bound int) *Frame {
 	f := pushFrame(t, u.FrameWords)
-	f.Func, f.Unit, f.Back, f.Object, f.Link = fn, &u.Unit, back, nil, linkAbove(back, kind)
+	f.Func, f.Unit, f.Back, f.Object, f.Link = fn, &u.Unit, back, nil, LinkAbove(back, kind)
 	for i := bound; i < u.NumVariables; i++ {
 		*register(f, uint16(i)) = Value{}
 	}

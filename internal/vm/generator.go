@@ -81,7 +81,7 @@ func claim(t *Thread, g *object.Generator, sent Value) bool {
 
 // link puts a claimed generator's frame above back.
 func link(back *Frame, g *object.Generator, kind Link) *Frame {
-	g.Frame.Back, g.Frame.Link = back, linkAbove(back, kind)
+	g.Frame.Back, g.Frame.Link = back, LinkAbove(back, kind)
 	return &g.Frame
 }
 
@@ -92,14 +92,14 @@ func Receive(t *Thread, f *Frame, sent Value) error {
 	case bytecode.Enter:
 		return nil
 	case bytecode.Yield:
-		exchangeHandled(t, f, s)
+		ExchangeHandled(t, f, s)
 		if err := checkResumption(t, f); err != nil {
 			return err
 		}
 		*register(f, s.A), f.IP = sent, address(advance(s, 1))
 		return nil
 	}
-	exchangeHandled(t, f, s)
+	ExchangeHandled(t, f, s)
 	*register(f, s.B+1) = sent
 	return checkResumption(t, f)
 }
@@ -114,8 +114,8 @@ func checkResumption(t *Thread, f *Frame) error {
 	return nil
 }
 
-// exchangeHandled swaps the exception that the generator is handling with its caller's.
-func exchangeHandled(t *Thread, f *Frame, s *Site) {
+// ExchangeHandled swaps the exception that the generator is handling with its caller's.
+func ExchangeHandled(t *Thread, f *Frame, s *Site) {
 	if s.C != bytecode.NoRegister {
 		saved := register(f, s.C)
 		*saved, t.Handled = t.Handled.OrNone(), saved.Exception().Value()
@@ -124,7 +124,7 @@ func exchangeHandled(t *Thread, f *Frame, s *Site) {
 
 func suspend(t *Thread, f *Frame, s *Site) {
 	g := GeneratorOf(f)
-	exchangeHandled(t, f, s)
+	ExchangeHandled(t, f, s)
 	setResumeEntry(g, entryAt(s))
 	if SuspendedInHandler != nil && len(f.Unit.Code.Handlers) > 0 && f.Unit.Code.HandlerAt(f.PC()) != nil {
 		SuspendedInHandler(t, g)
@@ -249,7 +249,7 @@ func ThrowArgs(t *Thread, g *object.Generator, e *object.Exception, closeOnExit 
 		}
 	}
 	if s := siteOf(f); resumeEntry(f).Op != bytecode.Enter {
-		exchangeHandled(t, f, s)
+		ExchangeHandled(t, f, s)
 		if raised == nil {
 			*register(f, s.A), f.IP = result, address(advance(s, 1))
 		} else if s.C != bytecode.NoRegister {

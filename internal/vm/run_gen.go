@@ -3432,17 +3432,17 @@ dispatch:
 		}
 		*register(f, s.A) = result
 	case bytecode.CallClass:
-		fn, self := *register(f, s.B), Value{}
+		fn, unused := *register(f, s.B), Value{}
 		if c.Method {
-			self = *register(f, s.B+1)
+			unused = *register(f, s.B+1)
 		}
 		if c.Bound {
-			if !self.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
+			if !unused.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
 				goto miss
 			}
-			fn, self = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
+			fn, unused = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
 		}
-		if self.IsZero() == c.HasSelf {
+		if unused.IsZero() == c.HasSelf {
 			goto miss
 		}
 		if fn != c.Value {
@@ -3464,17 +3464,17 @@ dispatch:
 		f = pushed
 		goto start
 	case bytecode.CallObject:
-		fn, self := *register(f, s.B), Value{}
+		fn, unused := *register(f, s.B), Value{}
 		if c.Method {
-			self = *register(f, s.B+1)
+			unused = *register(f, s.B+1)
 		}
 		if c.Bound {
-			if !self.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
+			if !unused.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
 				goto miss
 			}
-			fn, self = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
+			fn, unused = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
 		}
-		if self.IsZero() == c.HasSelf {
+		if unused.IsZero() == c.HasSelf {
 			goto miss
 		}
 		x := fn
@@ -3502,17 +3502,17 @@ dispatch:
 		}
 		*register(f, s.A) = result
 	case bytecode.CallNative:
-		fn, self := *register(f, s.B), Value{}
+		fn, unused := *register(f, s.B), Value{}
 		if c.Method {
-			self = *register(f, s.B+1)
+			unused = *register(f, s.B+1)
 		}
 		if c.Bound {
-			if !self.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
+			if !unused.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
 				goto miss
 			}
-			fn, self = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
+			fn, unused = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
 		}
-		if self.IsZero() == c.HasSelf {
+		if unused.IsZero() == c.HasSelf {
 			goto miss
 		}
 		if !fn.IsPointer() || fn.HeapShape() != &object.BuiltinType.Root || object.Cast[object.Builtin](fn).Def != c.Def {
@@ -3549,17 +3549,17 @@ dispatch:
 		}
 		*register(f, s.A) = x
 	case bytecode.CallNativeType:
-		fn, self := *register(f, s.B), Value{}
+		fn, unused := *register(f, s.B), Value{}
 		if c.Method {
-			self = *register(f, s.B+1)
+			unused = *register(f, s.B+1)
 		}
 		if c.Bound {
-			if !self.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
+			if !unused.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
 				goto miss
 			}
-			fn, self = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
+			fn, unused = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
 		}
-		if self.IsZero() == c.HasSelf {
+		if unused.IsZero() == c.HasSelf {
 			goto miss
 		}
 		if fn != c.Value {
@@ -3591,12 +3591,23 @@ dispatch:
 		y := object.FromBits(uint64(n) + object.IntBias)
 		*register(f, s.A) = y
 	case bytecode.CallAppend:
-		inB := *register(f, s.B)
-		if inB != c.Value {
+		fn, self := *register(f, s.B), Value{}
+		if c.Method {
+			self = *register(f, s.B+1)
+		}
+		if c.Bound {
+			if !self.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
+				goto miss
+			}
+			fn, self = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
+		}
+		if self.IsZero() == c.HasSelf {
 			goto miss
 		}
-		inB1 := *register(f, s.B+1)
-		x := inB1
+		if fn != c.Value {
+			goto miss
+		}
+		x := self
 		if x.Bits()-1 >= object.FloatBias-1 || x.HeapShape() != &object.ListType.Root {
 			goto miss
 		}
@@ -3614,12 +3625,12 @@ dispatch:
 			goto miss
 		}
 		inB2 := *register(f, s.B+2)
-		x := inB2
-		if x.IsPointer() {
-			if x.HeapShape() != c.Shape {
+		unused := inB2
+		if unused.IsPointer() {
+			if unused.HeapShape() != c.Shape {
 				goto miss
 			}
-		} else if x.Shape() != c.Shape {
+		} else if unused.Shape() != c.Shape {
 			goto miss
 		}
 		if c.Binding != nil && c.Binding.Value.Load() != c.Expect || c.Second != nil && c.Second.Value.Load() == object.Retired {

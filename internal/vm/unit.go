@@ -78,6 +78,12 @@ func newUnit(t *Thread, code *object.Code, globals *object.Dict) *object.Unit {
 	return &u.Unit
 }
 
+// Warm reports whether the unit's sites have begun to specialise.
+func (u *Unit) Warm() bool { return u.warm.Load() }
+
+// HasCells reports whether any variable is a cell or free.
+func (u *Unit) HasCells() bool { return u.hasCells }
+
 // Ready reports whether the unit has its sites, which it gets at its first call.
 func (u *Unit) Ready() bool { return u.ready.Load() }
 

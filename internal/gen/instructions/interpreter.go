@@ -62,6 +62,11 @@ func uopCase(in instruction) string {
 			continue
 		}
 		results := append(slices.Clone(st.results), "", "")
+		for i, name := range results {
+			if name == "_" {
+				results[i] = "unused"
+			}
+		}
 		pairs := []string{"$sense", sense(in), "$target", jumpTarget(in), "$0", results[0], "$r", results[1]}
 		for i := range 4 {
 			pairs = append(pairs, fmt.Sprintf("$%d", i+1), append(args, "Value{}", "Value{}", "Value{}", "Value{}")[i])

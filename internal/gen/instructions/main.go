@@ -35,6 +35,7 @@ func main() {
 	write("op_gen.go", opcodes(table))
 	write("../vm/run_gen.go", interpreter(table))
 	write("../vm/helpers_gen.go", helpers(table))
+	write("../jit/translate_gen.go", translation(table))
 }
 
 func write(path string, source []byte) {
