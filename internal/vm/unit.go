@@ -101,9 +101,6 @@ func (u *Unit) prepare(t *Thread) error {
 	u.FrameWords = object.FrameWords + code.NumRegisters
 	u.NumParams, u.NumVariables = code.NumParams(), len(code.Variables)
 	u.Suspends = code.Flags&bytecode.Suspends != 0
-	if !u.Suspends && u.NumParams == code.ArgCount {
-		u.Arity = u.NumParams
-	}
 	for _, variable := range code.Variables {
 		u.hasCells = u.hasCells || variable.Kind&(bytecode.Cell|bytecode.Free) != 0
 	}
@@ -133,6 +130,10 @@ func (u *Unit) prepare(t *Thread) error {
 	}
 	if t.Interp.JIT == object.JITEager {
 		u.warm.Store(true)
+	}
+	// Machine code takes Arity for a sign that the rest is ready.
+	if !u.Suspends && u.NumParams == code.ArgCount {
+		u.Arity = u.NumParams
 	}
 	u.ready.Store(true)
 	return nil
