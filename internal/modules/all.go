@@ -8,6 +8,7 @@ import (
 	_ "github.com/taipan-py/taipan/internal/modules/ast"
 	_ "github.com/taipan-py/taipan/internal/modules/binascii"
 	_ "github.com/taipan-py/taipan/internal/modules/cmath"
+	_ "github.com/taipan-py/taipan/internal/modules/codecs"
 	_ "github.com/taipan-py/taipan/internal/modules/compression"
 	_ "github.com/taipan-py/taipan/internal/modules/decimal"
 	_ "github.com/taipan-py/taipan/internal/modules/hashlib"

@@ -24,6 +24,8 @@ type Interpreter struct {
 	Finalizing    atomic.Bool
 	// MaxStrDigits limits the decimal digits of an int converted to or from text; 0 is no limit.
 	MaxStrDigits atomic.Int32
+	// BytesWarning and DevMode are the options -b and -X dev.
+	BytesWarning, DevMode bool
 	// ScriptDirectory is what start-up put first in sys.path, or nil.
 	ScriptDirectory Shared[string]
 	// Untraced fires when any thread starts tracing or profiling.

@@ -68,10 +68,16 @@ func NewASCII(s string) Value { return MakeStr(s, len(s)).Value() }
 
 // NewStrFromBytes is NewStr of a copy of b.
 func NewStrFromBytes(b []byte) Value {
-	if len(b) > maxShortStr {
-		return NewStr(string(b))
+	switch {
+	case len(b) == 0:
+		return EmptyStr
+	case len(b) == 1:
+		return ASCIIChar(b[0]).Value()
 	}
-	return NewStr(unsafe.String(unsafe.SliceData(b), len(b)))
+	// b is not passed on, so that a caller's buffer can stay on its stack.
+	result, text := AllocStr(len(b), wtf8.RuneCount(ViewString(b)))
+	copy(text, b)
+	return result.Value()
 }
 
 // NewChar returns the string of one code point.

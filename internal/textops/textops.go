@@ -173,12 +173,23 @@ func LastIndex(s, sub string) int {
 	return -1
 }
 
-// AppendReplaced appends s with its first n occurrences of old, which must exist, replaced by new.
+// AppendReplaced appends s with its first n occurrences of old replaced by new.
 func (a Alphabet) AppendReplaced(out []byte, s, old, new string, n int) []byte {
+	if len(old) == 1 && len(new) == 1 && n >= len(s)/16 {
+		out = append(out, s...)
+		for b := out[len(out)-len(s):]; len(b) > 0 && n > 0; b = b[1:] {
+			if b[0] == old[0] {
+				b[0], n = new[0], n-1
+			}
+		}
+		return out
+	}
 	for i := range n {
 		at := 0
 		if old != "" {
-			at = strings.Index(s, old)
+			if at = strings.Index(s, old); at < 0 {
+				break
+			}
 		} else if i > 0 {
 			_, at = a.first(s)
 		}
