@@ -16,6 +16,9 @@ import (
 	_ "github.com/taipan-py/taipan/internal/modules/math"
 	_ "github.com/taipan-py/taipan/internal/modules/opcode"
 	_ "github.com/taipan-py/taipan/internal/modules/random"
+	_ "github.com/taipan-py/taipan/internal/modules/sre"
 	_ "github.com/taipan-py/taipan/internal/modules/statistics"
+	_ "github.com/taipan-py/taipan/internal/modules/stringfmt"
 	_ "github.com/taipan-py/taipan/internal/modules/structs"
+	_ "github.com/taipan-py/taipan/internal/modules/unicodedata"
 )
