@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/taipan-py/taipan/internal/bytecode"
+	"github.com/taipan-py/taipan/internal/heap"
 	"github.com/taipan-py/taipan/internal/jit/bridge"
 	"github.com/taipan-py/taipan/internal/jit/ssa"
 	"github.com/taipan-py/taipan/internal/jit/uop"
@@ -58,7 +59,23 @@ func helperFor(op bytecode.Op) *uop.Func { return loud(vm.Helper(op)) }
 
 // allocate returns zeroed words that the collector scans.
 func (b *builder) allocate(words int) *uop.Value {
-	return b.g.CallGo(quiet(object.AllocWords), b.g.Int(int64(words)))[0]
+	g := b.g
+	if words > heap.MaxWords {
+		return g.CallGo(quiet(object.AllocWords), g.Int(int64(words)))[0]
+	}
+	pool := unsafe.Offsetof(object.Thread{}.Pools) + uintptr(heap.SizeOf(words))*unsafe.Sizeof(heap.Pool{})
+	next := b.inThread(pool + unsafe.Offsetof(heap.Pool{}.Next))
+	slot := g.Load(uop.Int, next)
+	p := g.Load(uop.Ptr, uop.At(slot, 0, uop.Volatile))
+	return b.either([]*uop.Value{p},
+		func() *uop.Value {
+			g.Store(uop.At(slot, 0, uop.Volatile), g.Int(0))
+			g.Store(next, g.Add(slot, g.Int(8)))
+			return p
+		},
+		func() *uop.Value {
+			return g.CallGo(quiet((*heap.Pool).Refill), g.Add(g.Thread(), g.Int(int64(pool))), b.pointer(heap.Words(words)))[0]
+		})
 }
 
 // isSignal is the condition that a call's error is one of package vm's signals.

@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"sync"
 	"unsafe"
+
+	"github.com/taipan-py/taipan/internal/heap"
 )
 
 // An object whose attributes cannot follow its first word, because a native struct is there, keeps
@@ -72,18 +74,8 @@ func newPrefixed(words int, body reflect.Type) unsafe.Pointer {
 
 // newWords allocates n zeroed words that the collector scans.
 func newWords(n int) unsafe.Pointer {
-	// A constant size takes a shorter path through Go's allocator than make does.
-	switch n {
-	case 1, 2:
-		return unsafe.Pointer(new([2]Value))
-	case 3:
-		return unsafe.Pointer(new([3]Value))
-	case 4:
-		return unsafe.Pointer(new([4]Value))
-	case 5, 6:
-		return unsafe.Pointer(new([6]Value))
-	case 7, 8:
-		return unsafe.Pointer(new([8]Value))
+	if n <= heap.MaxWords {
+		return heap.Words(n).New()
 	}
 	return unsafe.Pointer(unsafe.SliceData(make([]Value, n)))
 }

@@ -72,7 +72,9 @@ type Slice struct {
 
 // NewSlice returns slice(start, stop, step).
 func NewSlice(start, stop, step Value) *Slice {
-	return &Slice{Header{&SliceType.Root}, start, stop, step}
+	s := (*Slice)(newWords(4))
+	s.shape, s.Start, s.Stop, s.Step = &SliceType.Root, start, stop, step
+	return s
 }
 
 // Range is a range object. Its fields are exact ints.
@@ -88,4 +90,8 @@ type Cell struct {
 }
 
 // NewCell returns a cell that holds v.
-func NewCell(v Value) *Cell { return &Cell{Header{&CellType.Root}, v} }
+func NewCell(v Value) *Cell {
+	cell := (*Cell)(newWords(2))
+	cell.shape, cell.Contents = &CellType.Root, v
+	return cell
+}

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/taipan-py/taipan/internal/heap"
 )
 
 // Dict is an insertion-ordered hash table. Readers take no lock: they reach everything through one
@@ -69,6 +71,23 @@ type table4 struct {
 	hashArray  [4]uint32
 }
 
+type table8 struct {
+	dictTable
+	entryArray [8]dictEntry
+	hashArray  [8]uint32
+}
+
+// smallDict is a dict and its first table, in one allocation.
+type smallDict struct {
+	Dict
+	small table4
+}
+
+var (
+	dictLayout, smallDictLayout = heap.LayoutOf[Dict](), heap.LayoutOf[smallDict]()
+	table4Layout, table8Layout  = heap.LayoutOf[table4](), heap.LayoutOf[table8]()
+)
+
 func (small *table4) init() *dictTable {
 	small.entries, small.hashes, small.capacity = &small.entryArray[0], &small.hashArray[0], 4
 	return &small.dictTable
@@ -77,13 +96,9 @@ func (small *table4) init() *dictTable {
 func newDictTable(n int) *dictTable {
 	switch {
 	case n <= 4:
-		return new(table4).init()
+		return (*table4)(table4Layout.New()).init()
 	case n <= 8:
-		small := new(struct {
-			dictTable
-			entryArray [8]dictEntry
-			hashArray  [8]uint32
-		})
+		small := (*table8)(table8Layout.New())
 		small.entries, small.hashes, small.capacity = &small.entryArray[0], &small.hashArray[0], 8
 		return &small.dictTable
 	}
@@ -98,7 +113,11 @@ func newDictTable(n int) *dictTable {
 }
 
 // NewDict returns an empty dict.
-func NewDict(t *Thread) *Dict { return &Dict{Header: Header{&dictType.Root}, Mutex: Mutex{t.ID}} }
+func NewDict(t *Thread) *Dict {
+	d := (*Dict)(dictLayout.New())
+	d.shape, d.Mutex = &dictType.Root, Mutex{t.ID}
+	return d
+}
 
 // NewDictSized returns an empty dict with room for n items.
 func NewDictSized(t *Thread, n int) *Dict {
@@ -109,10 +128,7 @@ func NewDictSized(t *Thread, n int) *Dict {
 		}
 		return d
 	}
-	both := new(struct {
-		Dict
-		small table4
-	})
+	both := (*smallDict)(smallDictLayout.New())
 	both.shape, both.Mutex = &dictType.Root, Mutex{t.ID}
 	both.table.Store(both.small.init())
 	return &both.Dict

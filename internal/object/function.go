@@ -3,6 +3,7 @@ package object
 import (
 	"math/big"
 	"sync"
+	"unsafe"
 
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/constant"
@@ -118,11 +119,11 @@ var nameName = Intern("__name__")
 
 // NewFunction returns a function that runs a unit.
 func NewFunction(unit *Unit) *Function {
-	prefixed := new(struct {
+	type prefixed struct {
 		extra Value
 		Function
-	})
-	f := &prefixed.Function
+	}
+	f := &(*prefixed)(newWords(int(unsafe.Sizeof(prefixed{}) / 8))).Function
 	f.shape, f.Module = &functionType.Root, unit.Globals.GetStr(nameName)
 	f.Unit.Store(unit)
 	return f
@@ -144,7 +145,9 @@ type Method struct {
 
 // NewMethod binds a callable to self.
 func NewMethod(callable, self Value) *Method {
-	return &Method{Header{&MethodType.Root}, callable, self}
+	m := (*Method)(newWords(3))
+	m.shape, m.Func, m.Self = &MethodType.Root, callable, self
+	return m
 }
 
 // Property is a property. Its functions are zero where it has none.

@@ -3,6 +3,8 @@ package object
 import (
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/taipan-py/taipan/internal/heap"
 )
 
 // List is a list. A reader takes no lock: it reaches the length and the items through one pointer,
@@ -42,20 +44,25 @@ func NewList(t *Thread, items ...Value) *List {
 // AllocList returns an empty list with room for n items, for which the caller has called CheckSize.
 func AllocList(t *Thread, n int) *List { return allocList(t, n, false) }
 
+// smallList is a list and its first store, in one allocation.
+type smallList struct {
+	List
+	store listStore
+	items [4]Value
+}
+
+var listLayout, smallListLayout = heap.LayoutOf[List](), heap.LayoutOf[smallList]()
+
 func allocList(t *Thread, n int, numbers bool) *List {
 	var l *List
 	switch {
 	case n <= 4:
-		small := new(struct {
-			List
-			store listStore
-			items [4]Value
-		})
+		small := (*smallList)(smallListLayout.New())
 		l = &small.List
 		l.store.Store(&small.store)
 		l.capacity = 4
 	default:
-		l = new(List)
+		l = (*List)(listLayout.New())
 		l.allocate(n, numbers)
 	}
 	l.shape = &listType.Root

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"github.com/taipan-py/taipan/internal/heap"
 	"github.com/taipan-py/taipan/internal/wtf8"
 )
 
@@ -114,8 +115,14 @@ type rawStr struct {
 	length, hash uint32
 }
 
+// shortStrLayouts have room for 16 bytes of text, 32, and so on.
+var shortStrLayouts = [maxShortStr / 16]*heap.Layout{
+	heap.LayoutOf[[6]uint64](), heap.LayoutOf[[8]uint64](), heap.LayoutOf[[10]uint64](),
+	heap.LayoutOf[[12]uint64](), heap.LayoutOf[[14]uint64](), heap.LayoutOf[[16]uint64](),
+}
+
 func newShortStr(size, length int) (*Str, []byte) {
-	p := unsafe.Pointer(unsafe.SliceData(make([]uint64, (int(unsafe.Sizeof(Str{}))+size+7)/8)))
+	p := shortStrLayouts[(size-1)/16].New()
 	text := unsafe.Add(p, unsafe.Sizeof(Str{}))
 	*(*rawStr)(p) = rawStr{uintptr(unsafe.Pointer(&strType.Root)), uintptr(text), size, uint32(length), 0}
 	return (*Str)(p), unsafe.Slice((*byte)(text), size)

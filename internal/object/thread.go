@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/taipan-py/taipan/internal/heap"
 	"github.com/taipan-py/taipan/internal/jit/bridge"
 )
 
@@ -22,6 +23,9 @@ type Thread struct {
 	LinkLimit        int   // the least Frame.Link that is past RecursionLimit
 	Handled          Value // the exception being handled, or zero
 	Interp           *Interpreter
+
+	// Pools are where machine code allocates. It empties their slots without a barrier, as it does frames'.
+	Pools [heap.NumSizes]heap.Pool
 
 	Ident   uint64 // threading.get_ident()
 	Context Value  // the current contextvars.Context, or zero

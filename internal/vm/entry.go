@@ -82,6 +82,9 @@ func runCompiled(t *Thread, f *Frame, e *Entry, sent Value) (Value, error) {
 	}
 	if t.ShadeFrames == nil {
 		t.ShadeFrames = shadeFrames
+		for i := range t.Pools {
+			t.Pools[i].Reset()
+		}
 	}
 	area := unsafe.Pointer(f)
 	if !e.InFrame() {
@@ -122,7 +125,11 @@ func (e *Entry) Decline(t *Thread, f *Frame, sent Value) (err error) {
 }
 
 func shadeFrames(state *bridge.State) {
-	(*Thread)(unsafe.Pointer(state)).EachStackChunk(func(words []Value) {
+	t := (*Thread)(unsafe.Pointer(state))
+	for i := range t.Pools {
+		state.Shade(t.Pools[i].Held())
+	}
+	t.EachStackChunk(func(words []Value) {
 		state.Shade(unsafe.Slice((*unsafe.Pointer)(unsafe.Pointer(&words[0])), len(words)))
 	})
 }
