@@ -30,7 +30,7 @@ func callFunction(t *Thread, fn *object.Function, self Value, args object.Args) 
 	top := t.Top
 	f, generator, err := newFrame(t, fn, self, args, ToGo)
 	if err != nil || generator != nil {
-		return generator.Value(), err
+		return object.ValueOf(generator), err
 	}
 	result, err := run(t, f, starting, Value{}, nil)
 	t.Pop(top)

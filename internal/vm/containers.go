@@ -132,7 +132,7 @@ func opFormat(t *Thread, _ *Frame, s *Site, v, spec Value) (Value, error) {
 		spec = object.EmptyStr
 	}
 	text, err = t.Format(v, spec.Str())
-	return text.Value(), err
+	return object.ValueOf(text), err
 }
 
 func opListExtend(t *Thread, _ *Frame, _ *Site, list, iterable Value) (Value, error) {

@@ -118,7 +118,7 @@ func checkResumption(t *Thread, f *Frame) error {
 func ExchangeHandled(t *Thread, f *Frame, s *Site) {
 	if s.C != bytecode.NoRegister {
 		saved := register(f, s.C)
-		*saved, t.Handled = t.Handled.OrNone(), saved.Exception().Value()
+		*saved, t.Handled = t.Handled.OrNone(), object.ValueOf(saved.Exception())
 	}
 }
 

@@ -46,7 +46,7 @@ func opRaise(t *Thread, _ *Frame, s *Site, v, cause Value) (Value, error) {
 		if c == nil && cause != object.None {
 			return Value{}, t.Raise(object.TypeError, "exception causes must derive from BaseException")
 		}
-		e.Cause.Store(c.Value())
+		e.Cause.Store(object.ValueOf(c))
 		e.SuppressContext = true
 	}
 	return Value{}, t.Throw(e)

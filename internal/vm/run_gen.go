@@ -778,11 +778,11 @@ dispatch:
 	case bytecode.EnterHandler:
 		x := t.Handled.OrNone()
 		inB := *register(f, s.B)
-		t.Handled = inB.Exception().Value()
+		t.Handled = object.ValueOf(inB.Exception())
 		*register(f, s.A) = x
 	case bytecode.LeaveHandler:
 		inA := *register(f, s.A)
-		t.Handled = inA.Exception().Value()
+		t.Handled = object.ValueOf(inA.Exception())
 	case bytecode.MatchException:
 		inB := *register(f, s.B)
 		var inC Value

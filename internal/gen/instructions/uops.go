@@ -109,7 +109,7 @@ var uops = map[string]string{
 	"Yield":      "result = $1; goto yield",
 	"Reraise":    "err = $1.Exception(); goto unwind",
 	"Handled":    "$0 := t.Handled.OrNone()",
-	"SetHandled": "t.Handled = $1.Exception().Value()",
+	"SetHandled": "t.Handled = object.ValueOf($1.Exception())",
 	"Trace":      "if err = traceInstruction(t, f, s); err != nil { goto raise }; if f.IP != address(s) { s = siteOf(f); goto next }; goto miss",
 
 	// Iteration.
