@@ -251,3 +251,14 @@ func descriptorMemberDoc(m *object.Member) Value {
 func descriptorMemberReduce(t *Thread, m *object.Member) (Value, error) {
 	return descriptorReduceToGetAttr(t, m.Class.Value(), m.Name.Value())
 }
+
+// descriptorCheckBool checks a value that is assigned to a native flag.
+func descriptorCheckBool(t *Thread, v Value) error {
+	switch {
+	case v.IsZero():
+		return t.Raise(object.TypeError, "can't delete numeric/char attribute")
+	case !v.IsExactly(object.BoolType):
+		return t.Raise(object.TypeError, "attribute value type must be bool")
+	}
+	return nil
+}

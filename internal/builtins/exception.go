@@ -136,14 +136,11 @@ func exceptionSuppresses(e *object.Exception) bool { return e.SuppressContext }
 
 //taipan:set object.BaseException.__suppress_context__
 func exceptionSetSuppresses(t *Thread, e *object.Exception, v Value) error {
-	switch {
-	case v.IsZero():
-		return t.Raise(object.TypeError, "can't delete numeric/char attribute")
-	case !v.IsExactly(object.BoolType):
-		return t.Raise(object.TypeError, "attribute value type must be bool")
+	err := descriptorCheckBool(t, v)
+	if err == nil {
+		e.SuppressContext = v == object.True
 	}
-	e.SuppressContext = v == object.True
-	return nil
+	return err
 }
 
 // Add a line to show after the exception's message.

@@ -9,7 +9,7 @@ func slotSetDispatchers() {
 	d := &slotDispatchers
 	d.Call, d.New, d.Init, d.Finalize = slotDispatchCall, slotDispatchNew, slotDispatchInit, slotDispatchFinalize
 	d.GetAttr, d.MissingAttr, d.SetAttr = slotDispatchGetAttr, slotDispatchMissingAttr, slotDispatchSetAttr
-	d.Get, d.Set = slotDispatchGet, slotDispatchSet
+	d.Get, d.Set, d.Buffer = slotDispatchGet, slotDispatchSet, slotDispatchBuffer
 	d.Hash, d.Compare, d.Bool, d.Len = slotDispatchHash, slotDispatchCompare, slotDispatchBool, slotDispatchLen
 	d.GetItem, d.SetItem, d.Contains, d.Iter = slotDispatchGetItem, slotDispatchSetItem, slotDispatchContains, slotDispatchIter
 	d.Repr, d.Str, d.Next = slotDispatchUnary("__repr__"), slotDispatchUnary("__str__"), slotDispatchUnary("__next__")

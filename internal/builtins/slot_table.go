@@ -155,6 +155,7 @@ func (table *slotTable) addProtocols() {
 		return slotNone(s.SetItem(t, self, key, value))
 	}
 	table.add(slotID(&d.SetItem), slotMethod{dunder.setItem, "($self, key, value, /)", 2, 2, setItem}, slotMethod{dunder.delItem, slotTakesKey, 1, 1, setItem})
+	table.add(slotID(&d.Buffer), slotMethod{slotNameBuffer, "($self, flags, /)", 1, 1, slotWrapBuffer})
 	table.add(slotID(&d.Contains), slotMethod{dunder.contains, slotTakesKey, 1, 1, func(t *Thread, s *slots, self, item, _ Value) (Value, error) {
 		found, err := s.Contains(t, self, item)
 		return slotResult(object.NewBool, found, err)

@@ -28,6 +28,9 @@ func slotFillStaticType(t *Thread, typ *object.Type, dict *object.Dict) {
 	if typ == object.ObjectType {
 		slotAddWrappers(t, typ, &objectAttributeSlots, dict)
 	}
+	if static.Own.Buffer != nil && typ != object.BytesType {
+		dict.SetStr(t, slotNameReleaseBuffer, descriptorOf(t, slotWrapperType, slotReleaseBuffer.wrap(nil), typ))
+	}
 	if static.Own.Compare != nil && static.Own.Hash == nil {
 		dict.SetStr(t, dunder.hash, object.None)
 	}

@@ -76,17 +76,6 @@ func superArguments(t *Thread) (*object.Type, Value, error) {
 	return fail("__class__ cell not found")
 }
 
-// frameVariable returns where a frame keeps the value of variable i: its register, or its cell.
-func frameVariable(f *object.Frame, i int) *Value {
-	register := f.Register(i)
-	if f.Unit.Code.Variables[i].Kind&(bytecode.Cell|bytecode.Free) != 0 {
-		if held := register.Load(); !held.IsZero() && held.IsExactly(object.CellType) {
-			return &object.Cast[object.Cell](held).Contents
-		}
-	}
-	return register
-}
-
 //taipan:slot object.SuperType.GetAttr
 func (s *superObject) getAttr(t *Thread, name *object.Str) (Value, error) {
 	if start := s.start.Load(); start != nil && name.String() != "__class__" {

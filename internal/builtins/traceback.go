@@ -45,7 +45,7 @@ func tracebackLasti(tb *object.Traceback) int { return tb.Lasti }
 //taipan:get object.TracebackType.tb_lineno
 func tracebackLine(tb *object.Traceback) Value {
 	line := tb.Line
-	if positions := tb.Frame.Frame.Load().Unit.Code.Positions; line == -1 && uint(tb.Lasti/2) < uint(len(positions)) {
+	if positions := tb.Frame.Unit.Code.Positions; line == -1 && uint(tb.Lasti/2) < uint(len(positions)) {
 		if line = int(positions[tb.Lasti/2].Line); line < 0 {
 			return object.None
 		}

@@ -4,13 +4,17 @@ package modules
 import (
 	_ "github.com/taipan-py/taipan/internal/builtins" // each registers itself in object.NativeModules
 	_ "github.com/taipan-py/taipan/internal/intrinsics"
+	_ "github.com/taipan-py/taipan/internal/modules/abc"
 	_ "github.com/taipan-py/taipan/internal/modules/array"
 	_ "github.com/taipan-py/taipan/internal/modules/ast"
+	_ "github.com/taipan-py/taipan/internal/modules/atexit"
 	_ "github.com/taipan-py/taipan/internal/modules/binascii"
 	_ "github.com/taipan-py/taipan/internal/modules/cmath"
 	_ "github.com/taipan-py/taipan/internal/modules/codecs"
 	_ "github.com/taipan-py/taipan/internal/modules/compression"
+	_ "github.com/taipan-py/taipan/internal/modules/contextvars"
 	_ "github.com/taipan-py/taipan/internal/modules/decimal"
+	_ "github.com/taipan-py/taipan/internal/modules/gc"
 	_ "github.com/taipan-py/taipan/internal/modules/hashlib"
 	_ "github.com/taipan-py/taipan/internal/modules/marshal"
 	_ "github.com/taipan-py/taipan/internal/modules/math"
@@ -20,5 +24,7 @@ import (
 	_ "github.com/taipan-py/taipan/internal/modules/statistics"
 	_ "github.com/taipan-py/taipan/internal/modules/stringfmt"
 	_ "github.com/taipan-py/taipan/internal/modules/structs"
+	_ "github.com/taipan-py/taipan/internal/modules/types"
 	_ "github.com/taipan-py/taipan/internal/modules/unicodedata"
+	_ "github.com/taipan-py/taipan/internal/modules/weakref"
 )

@@ -47,11 +47,12 @@ func (f *Frame) Line() int { return int(f.Unit.Code.Positions[f.PC()].Line) }
 type FrameObject struct {
 	Header
 	Frame  Shared[Frame]
+	Unit   *Unit        // the Frame's, which another thread may read while the call ends
 	Thread *Thread      // that runs or ran it
 	Back   *FrameObject // set when the call ends
-	// Namespace is the mapping that holds a module or class body's names. For a function it is zero,
-	// or a dict of names that f_locals was given and the code does not have.
+	// Namespace is the mapping that holds a module or class body's names. For a function it is zero.
 	Namespace Value
+	Extra     Value // a dict of names that f_locals was given and the code does not have, or zero
 	Ended     bool
 
 	Trace                      Value // f_trace, or zero
@@ -62,7 +63,7 @@ type FrameObject struct {
 // FrameObject returns f's frame object, making it on first use.
 func (t *Thread) FrameObject(f *Frame) *FrameObject {
 	if f.Object == nil {
-		f.Object = &FrameObject{Header: Header{&FrameType.Root}, Thread: t}
+		f.Object = &FrameObject{Header: Header{&FrameType.Root}, Unit: f.Unit, Thread: t}
 		f.Object.Frame.Store(f)
 	}
 	return f.Object
@@ -73,13 +74,13 @@ func (t *Thread) EndFrame(f *Frame) {
 	n := len(f.Unit.Code.Variables)
 	saved := (*Frame)(newWords(FrameWords + n))
 	*saved = *f
-	saved.Back = nil
+	saved.Back, saved.Object = nil, nil
 	copyValues(saved.Registers(0, n), f.Registers(0, n))
 	if f.Back != nil {
 		f.Object.Back = t.FrameObject(f.Back)
 	}
-	f.Object.Ended = true
 	f.Object.Frame.Store(saved)
+	f.Object.Ended = true
 	f.Object = nil
 }
 
@@ -117,7 +118,7 @@ func (u *Unit) Address(pc int) uintptr { return uintptr(unsafe.Pointer(&u.Sites[
 type Generator struct {
 	Header
 	State          uint32 // changed by package vm: to running under the Mutex, and back without it
-	_              uint32
+	Watched        uint32 // non-zero once package lifetime knows of it
 	Mutex          Mutex
 	_              uint32
 	Entry          uintptr // package vm's record of where it resumes

@@ -20,14 +20,14 @@ func (s *SubclassList) Add(typ *Type) {
 		s.classes = slices.DeleteFunc(s.classes, func(p weak.Pointer[Type]) bool { return p.Value() == nil })
 		s.classes = slices.Grow(s.classes, len(s.classes))
 	}
-	s.classes = append(s.classes, weak.Make(typ))
+	s.classes = append(s.classes, typ.Weak())
 }
 
 // Remove forgets a subclass.
 func (s *SubclassList) Remove(typ *Type) {
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	s.classes = slices.DeleteFunc(s.classes, func(p weak.Pointer[Type]) bool { return p.Value() == typ })
+	s.classes = slices.DeleteFunc(s.classes, func(p weak.Pointer[Type]) bool { return p == typ.Weak() })
 }
 
 // All returns the subclasses that are alive.
@@ -53,4 +53,14 @@ func (t *Thread) Subclasses(typ *Type) *SubclassList {
 		list, _ = t.Interp.subclasses.LoadOrStore(typ, new(SubclassList))
 	}
 	return list.(*SubclassList)
+}
+
+// Weak returns a weak pointer to the class. Equal pointers mean the same class, dead or alive.
+func (typ *Type) Weak() weak.Pointer[Type] {
+	p := typ.weak.Load()
+	if p == nil {
+		p = new(weak.Make(typ))
+		typ.weak.Store(p)
+	}
+	return *p
 }

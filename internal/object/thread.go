@@ -32,6 +32,10 @@ type Thread struct {
 	// TraceFunc and ProfileFunc are zero when unset. Tracing is set while either is, and no hook is running.
 	TraceFunc, ProfileFunc Value
 	Tracing, InHook        bool
+	// AsyncGenFirstIter and AsyncGenFinalizer are the hooks of sys.set_asyncgen_hooks, or zero.
+	AsyncGenFirstIter, AsyncGenFinalizer Value
+	OriginDepth                          int // how many frames a new coroutine records for cr_origin
+	Nursery                              any // belongs to package lifetime
 	// Wake, if the thread has set it, ends its current blocking call early.
 	Wake atomic.Pointer[func()]
 

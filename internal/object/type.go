@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"weak"
 )
 
 // Kind names a core layout.
@@ -80,6 +81,7 @@ type Type struct {
 	name   Shared[string]
 	mro    Shared[[]*Type]
 	dict   Shared[Dict]
+	weak   Shared[weak.Pointer[Type]]
 
 	bindings Shared[bindingTable]
 	keys     Shared[[]*Str] // names of the instances' attributes, in order of first use
