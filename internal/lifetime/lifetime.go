@@ -235,3 +235,9 @@ func standardStreams(t *Thread) (streams []Value) {
 	}
 	return streams
 }
+
+// IsFinalized reports whether an object was given a finaliser that is no longer waiting to run.
+func IsFinalized(t *Thread, v Value) bool {
+	waiting := func(s survivor) bool { return s.object == v }
+	return v.Type().Flags&object.HasFinalizer != 0 && !slices.ContainsFunc(registryOf(t).survivors(), waiting)
+}

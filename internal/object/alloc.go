@@ -22,6 +22,9 @@ func (typ *Type) hasPrefix() bool { return typ.Flags&(HeapType|HasDict) != 0 }
 
 // New allocates an instance of cls, whose native layout is T, a struct that starts with a Header.
 func New[T any](t *Thread, cls *Type) *T {
+	if layout := any((*T)(nil)); cls.Native.layout.Load() != *(**byte)(unsafe.Pointer(&layout)) {
+		cls.Native.noteLayout(layout)
+	}
 	if !cls.hasPrefix() {
 		p := new(T)
 		(*Header)(unsafe.Pointer(p)).shape = &cls.Root
@@ -41,6 +44,26 @@ func New[T any](t *Thread, cls *Type) *T {
 		base = newPrefixed(int(shape.Inline)+1, reflect.TypeFor[T]())
 	}
 	return (*T)(finishPrefixed(t, base, shape))
+}
+
+// noteLayout records the Go struct of a static type's instances, given a nil pointer to it.
+func (typ *Type) noteLayout(pointer any) {
+	word := *(**byte)(unsafe.Pointer(&pointer))
+	if old := typ.layout.Load(); old != nil && old != word {
+		typ.Static.mixedLayouts.Store(true)
+	}
+	typ.layout.Store(word)
+}
+
+// Layout returns the Go struct that New has allocated for the class's instances. It is nil if New
+// has allocated none, or more than one.
+func (typ *Type) Layout() reflect.Type {
+	var pointer any
+	*(**byte)(unsafe.Pointer(&pointer)) = typ.Native.layout.Load()
+	if pointer == nil || typ.Native.Static.mixedLayouts.Load() {
+		return nil
+	}
+	return reflect.TypeOf(pointer).Elem()
 }
 
 func finishPrefixed(t *Thread, base unsafe.Pointer, shape *Shape) unsafe.Pointer {

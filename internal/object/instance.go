@@ -171,3 +171,15 @@ func (v Value) setShape(shape *Shape) {
 	storePointer((*unsafe.Pointer)(v.p), unsafe.Pointer(shape))
 	old.Type.Reshaped.Fire()
 }
+
+// EachAttribute visits the values of the instance's slots, and its dict if it has made one.
+func (v Value) EachAttribute(visit func(Value)) {
+	shape := v.HeapShape()
+	if !shape.Type.hasPrefix() {
+		return
+	}
+	for i := range int(shape.Inline) {
+		visit(v.Slot(i).Load())
+	}
+	visit(ValueOf(v.ExistingDict()))
+}

@@ -217,3 +217,13 @@ func (t *Thread) InternalError(cause any) error {
 	}
 	return t.Raise(SystemError, "internal error in taipan: %v", cause)
 }
+
+// EachState visits the pointers that State has returned.
+func (in *Interpreter) EachState(visit func(state any)) { eachState(&in.state, visit) }
+
+// EachState visits the pointers that ThreadState has returned.
+func (t *Thread) EachState(visit func(state any)) { eachState(&t.state, visit) }
+
+func eachState(table *sync.Map, visit func(state any)) {
+	table.Range(func(_, state any) bool { visit(state); return true })
+}

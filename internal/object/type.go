@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"weak"
 )
 
@@ -78,6 +79,7 @@ type Type struct {
 	Base *Type // the base that gives the layout; nil for object
 	// Native is the nearest static type, this one included, that has a Go struct of its own.
 	Native *Type
+	layout Shared[byte] // the type word of a pointer to that struct
 	name   Shared[string]
 	mro    Shared[[]*Type]
 	dict   Shared[Dict]
@@ -117,8 +119,9 @@ type StaticType struct {
 	// Fill, if set, runs before the class's dict is filled, and may add constants to it. Its thread cannot run code.
 	Fill func(t *Thread, dict *Dict)
 	// NoInstances stops the class from inheriting New.
-	NoInstances bool
-	once        sync.Once
+	NoInstances  bool
+	mixedLayouts atomic.Bool
+	once         sync.Once
 }
 
 var staticTypes []*Type

@@ -201,7 +201,10 @@ func (v *Value) CompareAndSwap(old, x Value) bool {
 }
 
 // Shared is a pointer that threads read and replace without a lock.
-type Shared[T any] struct{ p unsafe.Pointer }
+type Shared[T any] struct {
+	_ [0]*T // tells package reach what it points to
+	p unsafe.Pointer
+}
 
 // Load reads the pointer.
 func (s *Shared[T]) Load() *T { return (*T)(atomic.LoadPointer(&s.p)) }

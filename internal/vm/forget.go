@@ -1,0 +1,58 @@
+package vm
+
+import (
+	"github.com/taipan-py/taipan/internal/bytecode"
+	"github.com/taipan-py/taipan/internal/object"
+)
+
+// ClearDeadTemporaries forgets the values that a stopped frame will not read again, which would
+// otherwise outlive a collection that the program can observe.
+func ClearDeadTemporaries(f *Frame, live *bytecode.LiveSets) {
+	code, pc := f.Unit.Code, f.PC()
+	in := code.Instrs[pc]
+	for r := len(code.Variables); r < code.NumRegisters; r++ {
+		if !live.Live(pc, r) && !mayHaveWritten(in, r) {
+			*f.Register(r) = Value{}
+		}
+	}
+}
+
+// mayHaveWritten reports whether an instruction that has not finished may have put something in register r.
+func mayHaveWritten(in bytecode.Instr, r int) bool {
+	for _, operand := range in.Op.Info().Operands {
+		first, count := in.Registers(operand)
+		if first <= r && r < first+count && (operand.Role != bytecode.RoleOut || count > 1) {
+			return true
+		}
+	}
+	return false
+}
+
+// DropCaches removes the specialisations that hold an object which seems to be otherwise unreachable.
+func (u *Unit) DropCaches(unreachable func(Value) bool) {
+	u.lock.Lock()
+	defer u.lock.Unlock()
+	for pc := range u.Sites {
+		s := &u.Sites[pc]
+		var previous *Cache
+		for c := cacheOf(s); !c.IsGeneric(); c = c.Next.Load() {
+			switch {
+			case !c.holds(unreachable):
+				previous = c
+			case previous == nil:
+				setCache(s, c.Next.Load())
+			default:
+				previous.Next.Store(c.Next.Load())
+			}
+		}
+	}
+}
+
+func (c *Cache) holds(test func(Value) bool) bool {
+	for _, shape := range [...]*object.Shape{c.Shape, c.Other, c.Seen[0], c.Seen[1]} {
+		if shape != nil && test(shape.Type.Value()) {
+			return true
+		}
+	}
+	return test(c.Expect) || test(c.ExpectSecond) || test(c.Value) || test(c.Result) || c.Unit != nil && test(c.Unit.Globals.Value())
+}
