@@ -79,6 +79,8 @@ var Hooks struct {
 	// NewSequenceIterator iterates over an object that has only __getitem__.
 	NewSequenceIterator func(t *Thread, sequence Value) Value
 	NewGenericAlias     func(t *Thread, origin, args Value) (Value, error)
+	// InMachineCode reports whether the innermost frame is running machine code. It is nil without a JIT.
+	InMachineCode func(t *Thread) bool
 	// Collect is gc.collect().
 	Collect func(t *Thread)
 	// NewUnion returns a | b for types, or NotImplemented.

@@ -118,3 +118,19 @@ func (def *ModuleDef) Fill(t *Thread, m *Module) error {
 	}
 	return def.Exec(t, m)
 }
+
+// NewModule returns a module with only the attributes that every module has.
+func NewModule(t *Thread, name *Str) *Module {
+	m := NewModuleOf(t, ModuleType)
+	m.Dict.SetStr(t, nameName, name.Value())
+	for _, name := range [...]string{"__doc__", "__package__", "__loader__", "__spec__"} {
+		m.Add(t, name, None)
+	}
+	return m
+}
+
+// New returns a filled module, without importing it.
+func (def *ModuleDef) New(t *Thread) (*Module, error) {
+	m := NewModule(t, Intern(def.Name))
+	return m, def.Fill(t, m)
+}
