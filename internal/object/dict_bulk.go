@@ -81,14 +81,15 @@ func (d *Dict) Footprint() int {
 	return 0
 }
 
-// MoveToEnd makes a key the last or the first, and reports whether it is there.
-func (d *Dict) MoveToEnd(t *Thread, key Value, hash int64, last bool) (bool, error) {
+// MoveToEnd makes a key the last or the first, and returns its value, or zero.
+func (d *Dict) MoveToEnd(t *Thread, key Value, hash int64, last bool) (value Value, err error) {
 	entry, err := d.lockKey(t, key, foldHash(hash))
 	if err != nil {
-		return false, err
+		return Value{}, err
 	}
 	if entry != nil {
-		switch table := d.table.Load(); {
+		table := d.table.Load()
+		switch value = table.value(entry, entry.key); {
 		case last && entry == table.entry(table.filled-1), !last && entry == table.entry(table.first):
 		case table.inserted == table.capacity || !last && (table.first == 0 || table.mask == 0):
 			d.table.Store(table.rebuiltMoving(entry, int(d.used), last))
@@ -97,7 +98,17 @@ func (d *Dict) MoveToEnd(t *Thread, key Value, hash int64, last bool) (bool, err
 		}
 	}
 	t.Unlock(&d.Mutex)
-	return entry != nil, nil
+	return value, nil
+}
+
+// KeepLast removes the first item if there are more than n.
+func (d *Dict) KeepLast(t *Thread, n int) {
+	var entry *dictEntry
+	t.Lock(&d.Mutex)
+	if table := d.table.Load(); int(d.used) > n {
+		entry = table.entry(table.first)
+	}
+	d.removeAndUnlock(t, entry)
 }
 
 // move adds the new entry before it deletes the old one, so that a reader always finds one.

@@ -271,6 +271,31 @@ func (t *Thread) ReprItems(before string, items []Value, after string) (_ Value,
 	return NewStrFromBytes(append(text, after...)), nil
 }
 
+// ReprCall returns the text of a call with these arguments. keywords may be nil.
+func (t *Thread) ReprCall(callee string, positional []Value, keywords *Dict) (Value, error) {
+	start, err := t.ReprItems(callee+"(", positional, "")
+	if err != nil {
+		return Value{}, err
+	}
+	text := []byte(start.Str().s)
+	if keywords != nil {
+		for _, item := range keywords.Snapshot(t, DictItems).Items() {
+			pair := item.Tuple().Items()
+			name, err := t.Str(pair[0])
+			if err != nil {
+				return Value{}, err
+			}
+			if len(text) > len(callee)+1 {
+				text = append(text, ", "...)
+			}
+			if text, err = t.AppendRepr(append(append(text, name.s...), '='), pair[1]); err != nil {
+				return Value{}, err
+			}
+		}
+	}
+	return NewStrFromBytes(append(text, ')')), nil
+}
+
 // BuiltinNamed returns a built-in as the running code sees it, for an iterator's __reduce__. The
 // look-up can run Python code, so it comes before the iterator's state is read.
 func (t *Thread) BuiltinNamed(name string) (Value, error) {

@@ -108,7 +108,7 @@ func fipsMode() int { return 0 }
 // Return a == b, in a time that does not depend on where they differ.
 //
 //taipan:def module.compare_digest(a, b, /)
-func compareDigest(t *Thread, a, b Value) (bool, error) {
+func CompareDigest(t *Thread, a, b Value) (bool, error) {
 	if x, y := a.Str(), b.Str(); x != nil && y != nil {
 		if !x.IsASCII() || !y.IsASCII() {
 			return false, t.Raise(object.TypeError, "comparing strings with non-ASCII characters is not supported")

@@ -55,14 +55,14 @@ func fast_fipsMode(t *object.Thread, self, a0, a1, a2 object.Value) (object.Valu
 	return object.NewInt(r), nil
 }
 
-var sig_compareDigest = object.Signature{Name: "compare_digest", Params: []string{"a", "b"}, PositionalOnly: 2, Positional: 2, Required: 0b11, VarArgs: false, VarKeywords: false}
+var sig_CompareDigest = object.Signature{Name: "compare_digest", Params: []string{"a", "b"}, PositionalOnly: 2, Positional: 2, Required: 0b11, VarArgs: false, VarKeywords: false}
 
-func call_compareDigest(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
-	return sig_compareDigest.CallFast(t, self, args, fast_compareDigest)
+func call_CompareDigest(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_CompareDigest.CallFast(t, self, args, fast_CompareDigest)
 }
 
-func fast_compareDigest(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	r, failure := compareDigest(t, a0, a1)
+func fast_CompareDigest(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	r, failure := CompareDigest(t, a0, a1)
 	if failure != nil {
 		return object.Value{}, failure
 	}
@@ -283,7 +283,7 @@ func fast_plainMACDigest(t *object.Thread, self, a0, a1, a2 object.Value) (objec
 var defs_modules_module = [...]object.Def{
 	{Name: "new", Doc: "Start the hash function that has the given name.", TextSignature: "($module, /, name, data=<unrepresentable>, *, usedforsecurity=True, string=<unrepresentable>)", Call: call_newByName, Signature: &sig_newByName, Fast: fast_newByName, MinArgs: 1, MaxArgs: 2},
 	{Name: "get_fips_mode", Doc: "Return 0: no algorithm is withheld for the sake of FIPS 140.", TextSignature: "($module, /)", Call: call_fipsMode, Signature: &sig_fipsMode, Fast: fast_fipsMode, MinArgs: 0, MaxArgs: 0},
-	{Name: "compare_digest", Doc: "Return a == b, in a time that does not depend on where they differ.", TextSignature: "($module, a, b, /)", Call: call_compareDigest, Signature: &sig_compareDigest, Fast: fast_compareDigest, MinArgs: 2, MaxArgs: 2},
+	{Name: "compare_digest", Doc: "Return a == b, in a time that does not depend on where they differ.", TextSignature: "($module, a, b, /)", Call: call_CompareDigest, Signature: &sig_CompareDigest, Fast: fast_CompareDigest, MinArgs: 2, MaxArgs: 2},
 	{Name: "hmac_new", Doc: "Start a keyed hash.", TextSignature: "($module, /, key, msg=b'', digestmod=<unrepresentable>)", Call: call_newMAC, Signature: &sig_newMAC, Fast: fast_newMAC, MinArgs: 1, MaxArgs: 3},
 	{Name: "hmac_digest", Doc: "Return the keyed hash of a message.", TextSignature: "($module, /, key, msg, digest)", Call: call_macDigest, Signature: &sig_macDigest, Fast: fast_macDigest, MinArgs: 3, MaxArgs: 3},
 	{Name: "pbkdf2_hmac", Doc: "Derive a key from a password by PBKDF2 (RFC 8018).", TextSignature: "($module, /, hash_name, password, salt, iterations, dklen=None)", Call: call_derivePBKDF2, Signature: &sig_derivePBKDF2},

@@ -11,8 +11,11 @@ import (
 	"github.com/taipan-py/taipan/internal/wait"
 )
 
-// maxNameSize is what Linux keeps of a thread's name.
-const maxNameSize = 15
+// Linux's limits.
+const (
+	maxNameSize = 15
+	lastSignal  = 64
+)
 
 // Return the number by which the kernel knows the thread.
 //

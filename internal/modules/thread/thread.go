@@ -7,8 +7,10 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
+	"github.com/taipan-py/taipan/internal/modules/signal"
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/oscall"
 	"github.com/taipan-py/taipan/internal/wait"
@@ -305,22 +307,11 @@ func stackSize(t *Thread, size int) (int64, error) {
 //
 //taipan:def module.interrupt_main(signum=2, /)
 func interruptMain(t *Thread, signum int32) error {
-	getSignal, err := t.ImportFrom("_signal", "getsignal")
-	if err != nil {
-		return err
+	if signum < 1 || signum > lastSignal {
+		return t.Raise(object.ValueError, "signal number out of range")
 	}
-	number := object.NewInt(int(signum))
-	handler, err := t.Call(getSignal, number)
-	if err != nil || !handler.IsCallable() {
-		return err
+	if !signal.Simulate(t, signum) && signum == int32(syscall.SIGINT) { // the host has the signals
+		t.Interp.Main.Post(func(main *Thread) error { return main.RaiseValue(object.KeyboardInterrupt) })
 	}
-	t.Interp.Main.Post(func(main *Thread) error {
-		frame := object.None
-		if main.Frame != nil {
-			frame = main.FrameObject(main.Frame).Value()
-		}
-		_, err := main.Call(handler, number, frame)
-		return err
-	})
 	return t.Poll()
 }
