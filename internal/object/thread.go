@@ -143,6 +143,16 @@ func (t *Thread) Blocking(call func()) {
 	}
 }
 
+// Unblocked runs code that may touch Python objects, from a callback that may be inside Blocking.
+func (t *Thread) Unblocked(call func()) {
+	was := t.blocked.Swap(false)
+	if was && t.Interp.stopping.Load() {
+		t.Interp.waitForWorld(t)
+	}
+	call()
+	t.blocked.Store(was)
+}
+
 // Enter counts one level of recursion in native code, and raises RecursionError past the limit.
 // where completes the message, as in " in comparison". Call Leave unless it fails.
 func (t *Thread) Enter(where string) error {
