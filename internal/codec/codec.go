@@ -123,7 +123,7 @@ func (e *charEncoding) recover(out []byte, cursor *wtf8.Cursor, start, end int, 
 		end += size
 	}
 	policy := h.Policy()
-	if policy == SurrogateEscape && e.unit == 1 {
+	if policy == SurrogateEscape && e.keepsASCII {
 		var used int
 		out, used = AppendUnescaped(out, text[start:end])
 		if start += used; start == end {
