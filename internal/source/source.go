@@ -114,6 +114,8 @@ func Error(t *object.Thread, err error) error {
 	details := []object.Value{object.NewStr(fault.Filename), object.NewInt(fault.Line), object.NewInt(fault.Offset), text}
 	if !fault.NoEnd {
 		details = append(details, object.NewInt(fault.EndLine), object.NewInt(fault.EndOffset))
+	} else if fault.HasText {
+		details = append(details, object.None, object.None)
 	}
 	raised := t.AsException(t.RaiseValue(class, message, object.NewTuple(details...).Value()))
 	if fault.Source != "" && raised.Type() == class {

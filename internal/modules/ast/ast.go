@@ -190,9 +190,8 @@ func (c *classes) define(t *object.Thread, id classID) error {
 	namespace.SetName(t, "__module__", object.Intern("ast").Value())
 
 	base := c.types[spec.base]
-	var methods []*object.Descriptor
 	if id == classAST {
-		base, methods = object.ObjectType, addMethods(t, namespace)
+		base = object.ObjectType
 	} else {
 		namespace.SetName(t, "__doc__", object.NewStr(id.signature()))
 	}
@@ -218,8 +217,8 @@ func (c *classes) define(t *object.Thread, id classID) error {
 		return err
 	}
 	c.types[id], c.ids[class.Class()] = class.Class(), id
-	for _, method := range methods {
-		method.Class = class.Class()
+	if id == classAST {
+		return addMethods(t, class.Class())
 	}
 	return nil
 }

@@ -10,8 +10,8 @@ import (
 // This file has the methods of ast.AST. They read _fields and its kin from the
 // class each time, because programs define node classes of their own.
 
-// addMethods puts the methods in the namespace of the class to be, and returns them to be given that class.
-func addMethods(t *object.Thread, namespace *object.Dict) (methods []*object.Descriptor) {
+// addMethods gives the class its methods, which no directive can declare because it is not static.
+func addMethods(t *object.Thread, class *object.Type) error {
 	for _, def := range []*object.Def{
 		{Name: "__init__", Call: initNode},
 		{Name: "__repr__", Call: withoutArguments("__repr__", reprNode)},
@@ -19,11 +19,12 @@ func addMethods(t *object.Thread, namespace *object.Dict) (methods []*object.Des
 		{Name: "__replace__", Call: replaceFields, Doc: "__replace__($self, /, **fields)\n--\n\nReturn a copy with some fields changed."},
 	} {
 		method := object.New[object.Descriptor](t, object.MethodDescriptorType)
-		method.Def, method.Class = def, object.ObjectType
-		namespace.SetName(t, def.Name, method.Value())
-		methods = append(methods, method)
+		method.Def, method.Class = def, class
+		if err := t.SetAttr(class.Value(), object.Intern(def.Name), method.Value()); err != nil {
+			return err
+		}
 	}
-	return methods
+	return nil
 }
 
 func withoutArguments(name string, f object.UnaryFunc) object.CallFunc {
