@@ -116,7 +116,7 @@ func intInBase(t *Thread, x, baseValue Value) (Value, error) {
 	if base != 0 && base < 2 || base > 36 {
 		return Value{}, t.Raise(object.ValueError, "int() base must be >= 2 and <= 36, or 0")
 	}
-	if x.Str() == nil && x.Bytes() == nil && x.Type().Native.Name() != "bytearray" {
+	if x.Str() == nil && x.Bytes() == nil && !x.IsInstance(ByteArrayType) {
 		return Value{}, t.Raise(object.TypeError, "int() can't convert non-string with explicit base")
 	}
 	text, _ := numberText(t, x)

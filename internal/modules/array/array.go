@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"unicode"
 
+	"github.com/taipan-py/taipan/internal/builtins"
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/packing"
@@ -222,7 +223,7 @@ func construct(t *Thread, cls *object.Type, code typeCode, initial Value) (*arra
 		return nil, t.Raise(object.TypeError, "cannot use a str to initialize an array with typecode '%c'", code)
 	case other != nil && other.element.isText() && !a.element.isText():
 		return nil, t.Raise(object.TypeError, "cannot use a unicode array to initialize an array with typecode '%c'", code)
-	case initial.Bytes() != nil || initial.Type().Native.Name() == "bytearray":
+	case initial.Bytes() != nil || initial.IsInstance(builtins.ByteArrayType):
 		return a, a.fromBytes(t, initial)
 	case other != nil && other.element == a.element:
 		return a, a.appendBytes(t, other.contents(t))

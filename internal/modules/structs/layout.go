@@ -203,7 +203,7 @@ func (f *field) packFloat(t *Thread, p []byte, x float64) error {
 func (f *field) packBytes(t *Thread, p []byte, v Value) error {
 	if b := v.Bytes(); f.code == 'c' && (b == nil || b.Len() != 1) {
 		return raise(t, "char format requires a bytes object of length 1")
-	} else if b == nil && v.Type().Native.Name() != "bytearray" {
+	} else if b == nil && !v.IsInstance(builtins.ByteArrayType) {
 		return raise(t, "argument for '%c' must be a bytes object", f.code)
 	}
 	data, err := t.ReadBytes(v)

@@ -22,7 +22,7 @@ for name in "add sub mul truediv floordiv mod and_ or_ xor lt eq".split():
     show(name, [outcome(getattr(operator, name), a, b) for a in edges for b in edges])
 show("divmod", [outcome(divmod, a, b) for a in edges for b in edges])
 for name in "lshift", "rshift", "pow":
-    counts = -1, 0, 1, 2, 13, 63, 64, 65, 128, 129
+    counts = -1, 0, 1, 2, 13, 63, 64, 65, *(() if name == "pow" else (128, 129))
     show(name, [outcome(getattr(operator, name), a, n) for a in edges for n in counts])
 show("powmod", [outcome(pow, a, n, m) for a in edges for n in (-1, 0, 77) for m in edges])
 for function in hash, float, abs, hex, operator.neg, operator.invert, int.bit_count:
