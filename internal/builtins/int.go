@@ -319,10 +319,12 @@ func intFromBytesMethod(t *Thread, cls *object.Type, source Value, order string,
 	}
 	if !source.IsExactly(object.BytesType) {
 		// Unlike bytes(), this takes neither a size nor text.
-		if typ := source.Type(); typ.Buffer == nil && typ.Lookup(intNameBytes).IsZero() && (source.Str() != nil || !source.IsIterable()) {
-			return Value{}, t.Raise(object.TypeError, "cannot convert '%s' object to bytes", typ.Name())
+		if source.Type().Lookup(intNameBytes).IsZero() {
+			source, err = BytesFromObject(t, source)
+		} else {
+			source, err = t.Call(object.BytesType.Value(), source)
 		}
-		if source, err = t.Call(object.BytesType.Value(), source); err != nil {
+		if err != nil {
 			return Value{}, err
 		}
 	}
