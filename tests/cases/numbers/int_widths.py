@@ -25,7 +25,7 @@ for name in "lshift", "rshift", "pow":
     counts = -1, 0, 1, 2, 13, 63, 64, 65, *(() if name == "pow" else (128, 129))
     show(name, [outcome(getattr(operator, name), a, n) for a in edges for n in counts])
 show("powmod", [outcome(pow, a, n, m) for a in edges for n in (-1, 0, 77) for m in edges])
-for function in hash, float, abs, hex, operator.neg, operator.invert, int.bit_count:
+for function in hash, float, abs, hex, operator.neg, int.__invert__, int.bit_count:
     show(function.__name__, [function(a) for a in edges])
 show("round", [round(a, n) for a in edges for n in (-40, -20, -1, 1)])
 show("bytes", [outcome(lambda: a.to_bytes(n, signed=True)) for a in edges for n in (0, 8, 16)])
