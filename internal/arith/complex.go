@@ -118,5 +118,5 @@ func PowComplex(z, w complex128) (complex128, bool) {
 		length *= libm.Exp(-angle * imag(w))
 		phase += float64(imag(w) * libm.Log(radius))
 	}
-	return complex(length*libm.Cos(phase), length*libm.Sin(phase)), true
+	return complex(length*libm.Cos(phase), length*libm.Sin(phase)), !isInf(phase)
 }

@@ -191,9 +191,6 @@ func (c *Context) RemNear(x, y Number) Number { return c.remainder(x, y, true) }
 
 // DivMod returns DivInt and Rem.
 func (c *Context) DivMod(x, y Number) (q, r Number) {
-	if x.Kind == Finite && y.Kind == Infinite {
-		return c.DivInt(x, y), x
-	}
 	return c.DivInt(x, y), c.Rem(x, y)
 }
 

@@ -197,10 +197,9 @@ func (s *state) raise(t *Thread, trapped decimal.Status) error {
 // describe lists signals by name, in the order of their flags.
 func describe(signals decimal.Status) string {
 	var names []string
-	for _, i := range [...]int{8, 0, 2, 6, 1, 3, 7, 5, 4} {
-		if signals&conditions[i].status != 0 {
-			names = append(names, conditions[i].name)
-		}
+	for ; signals != 0; signals &= signals - 1 {
+		i := slices.IndexFunc(conditions[:], func(c condition) bool { return c.status == signals&-signals })
+		names = append(names, conditions[i].name)
 	}
 	return "[" + strings.Join(names, ", ") + "]"
 }

@@ -46,8 +46,8 @@ var algorithms = [...]algorithm{
 	{"md5", md5.New}, {"sha1", sha1.New},
 	{"sha224", sha256.New224}, {"sha256", sha256.New}, {"sha384", sha512.New384}, {"sha512", sha512.New},
 	{"sha512_224", sha512.New512_224}, {"sha512_256", sha512.New512_256},
-	{"sha3_224", func() hash.Hash { return sha3.New224() }}, {"sha3_256", func() hash.Hash { return sha3.New256() }},
-	{"sha3_384", func() hash.Hash { return sha3.New384() }}, {"sha3_512", func() hash.Hash { return sha3.New512() }},
+	{"sha3_224", func() hash.Hash { return opaque{sha3.New224()} }}, {"sha3_256", func() hash.Hash { return opaque{sha3.New256()} }},
+	{"sha3_384", func() hash.Hash { return opaque{sha3.New384()} }}, {"sha3_512", func() hash.Hash { return opaque{sha3.New512()} }},
 	{"shake_128", func() hash.Hash { return shake{sha3.NewSHAKE128()} }},
 	{"shake_256", func() hash.Hash { return shake{sha3.NewSHAKE256()} }},
 	{"blake2b", func() hash.Hash { return blake2.B.New(blake2.Params{Size: 64, Fanout: 1, Depth: 1}) }},
@@ -69,6 +69,9 @@ func find(name string) *algorithm {
 	}
 	return nil
 }
+
+// opaque hides a SHA-3 state from crypto/hmac, which would unwrap it to one that cannot be cloned.
+type opaque struct{ hash.Cloner }
 
 // shake makes a SHAKE a hash.Cloner, whose fixed digest is empty.
 type shake struct{ *sha3.SHAKE }
