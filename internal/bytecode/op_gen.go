@@ -178,6 +178,7 @@ const (
 	ForNextSequence                 // any other walk over a sequence
 	ForNextDict                     // a dict's keys, values or items
 	ForNextGenerator                // a generator
+	ForNextNative                   // an iterator of a static type
 	YieldFromGenerator              // a generator or coroutine
 	GetAwaitableCoroutine           // a coroutine
 	UnpackTuple                     // a tuple
@@ -200,7 +201,7 @@ const (
 // NumGeneric opcodes come from the compiler; the rest of NumOps are specialised.
 const (
 	NumGeneric = 78
-	NumOps     = 191
+	NumOps     = 192
 )
 
 var infos = [NumOps]Info{
@@ -378,6 +379,7 @@ var infos = [NumOps]Info{
 	ForNextSequence:       {Name: "ForNextSequence", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
 	ForNextDict:           {Name: "ForNextDict", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
 	ForNextGenerator:      {Name: "ForNextGenerator", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
+	ForNextNative:         {Name: "ForNextNative", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
 	YieldFromGenerator:    {Name: "YieldFromGenerator", Family: YieldFrom, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 2, 0, 0}, {FieldC, RoleSaved, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	GetAwaitableCoroutine: {Name: "GetAwaitableCoroutine", Family: GetAwaitable, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	UnpackTuple:           {Name: "UnpackTuple", Family: Unpack, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 0, 1, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleNumber, 1, 0, 0}}},

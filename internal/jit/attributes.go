@@ -100,6 +100,13 @@ func cellContents(cell *val) uop.Mem {
 // CellContents is what a cell holds.
 func (b *builder) CellContents(cell *val) *val {
 	v := boxedVal(b.g.Load(uop.Ptr, cellContents(cell)))
+	// A function or class in a known cell is rarely replaced, and is worth knowing.
+	if cell.isConst && !b.cautious() {
+		if now := object.Cast[object.Cell](cell.known).Contents.Load(); !now.IsZero() && now.IsCallable() {
+			b.Same(v, now)
+			return b.latest(v)
+		}
+	}
 	b.mustBeBound(v)
 	return v
 }

@@ -242,6 +242,10 @@ func (b *builder) step(pc int) {
 	b.renamed = b.renamed[:0]
 	b.checkValid()
 
+	if b.foresee() {
+		return
+	}
+
 	var buffer [8]*vm.Cache
 	chain := slices.DeleteFunc(act.unit.Chain(pc, buffer[:0]), func(c *vm.Cache) bool { return !c.IsGeneric() && c.Stale() })
 	failures, generic := act.info.failuresAt(pc), chain[len(chain)-1]
@@ -306,82 +310,4 @@ func (b *builder) instr() bytecode.Instr { return b.act.unit.Code.Instrs[b.pc] }
 func (b *builder) target() int {
 	target, _ := b.instr().Target(b.pc)
 	return target
-}
-
-// callHelper builds a generic instruction as a call of the function that the interpreter uses.
-func (b *builder) callHelper(op bytecode.Op) {
-	g, in, act := b.g, b.instr(), b.act
-	if b.shortCut(op) {
-		return
-	}
-	args := []*uop.Value{g.Thread(), b.frame(act), b.pointer(b.site)}
-	output := -1
-	for _, operand := range op.Info().Operands {
-		first, count := in.Registers(operand)
-		single := operand.Fixed == 1 && operand.PerC == 0 && operand.PerX == 0
-		switch {
-		case operand.Role == bytecode.RoleValue || operand.Role == bytecode.RoleIn && single:
-			args = append(args, b.box(b.operand(uint16(in.Get(operand.Field)))))
-		case operand.Role == bytecode.RoleOut:
-			if single {
-				output = first
-			}
-		default:
-			b.storeRange(first, count)
-		}
-	}
-	results := b.callOut(helperFor(op), args...)
-	if op == bytecode.YieldFrom {
-		b.yieldIf(b.isSignal(results, vm.Yielding), results[0])
-	}
-	result := b.result(results)
-	if op.Info().Ends {
-		g.Leave(b.newExit(exitRaise, results[:]...))
-		b.state = nil
-		return
-	}
-	eachWritten(in, func(r int) {
-		if r != output {
-			b.drop(r)
-		}
-	})
-	if target, jumps := in.Target(b.pc); jumps {
-		b.jumpIf(g.IsZero(result.boxed), target)
-	}
-	if output >= 0 {
-		result.shape = resultShapes[op]
-		b.set(uint16(output), result)
-	}
-}
-
-func (b *builder) storeRange(first, count int) {
-	for r := first; r < first+count; r++ {
-		b.store(b.act, r)
-	}
-}
-
-// resultShapes are those that a generic instruction always gives.
-var resultShapes = [bytecode.NumGeneric]*object.Shape{
-	bytecode.BuildString: &object.StrType.Root,
-	bytecode.BuildDict:   &object.DictType.Root,
-	bytecode.BuildSet:    &object.SetType.Root,
-	bytecode.Not:         &object.BoolType.Root,
-	bytecode.In:          &object.BoolType.Root,
-}
-
-// shortCut builds a generic instruction without its helper, where what is known allows.
-func (b *builder) shortCut(op bytecode.Op) bool {
-	switch s := b.site; op {
-	case bytecode.LeaveFor:
-		first, third := b.get(s.B), b.get(s.B+2)
-		if first.shape != nil && first.shape != &object.GeneratorType.Root || third.kind == intKind {
-			return true
-		}
-		b.jumpIf(b.g.Compare(uop.Ne, b.box(third), b.g.Ptr(object.True.Pointer())), b.pc+1)
-		return b.state == nil
-	case bytecode.MakeCell:
-		b.set(s.A, b.newCell(b.get(s.A)))
-		return true
-	}
-	return false
 }

@@ -89,11 +89,14 @@ func (b *builder) Invoke(link vm.Link, args ...*val) {
 func (b *builder) CallFunction(fn, self *val) { b.CallBinding(fn, self) }
 
 func (b *builder) CallBinding(fn, self *val) {
-	unit := b.cache.Unit
+	b.callBinding(fn, b.cache.Unit, b.argumentsAfter(self), b.cache.Names)
+}
+
+func (b *builder) callBinding(fn *val, unit *vm.Unit, args []*val, names *object.Tuple) {
 	if fn = b.functionOf(fn, unit); fn == nil {
 		return
 	}
-	switch params, ok := b.bind(fn, unit, b.argumentsAfter(self), b.cache.Names); {
+	switch params, ok := b.bind(fn, unit, args, names); {
 	case b.state == nil:
 	case !ok:
 		b.callHelper(b.instr().Op)
@@ -205,11 +208,11 @@ func (b *builder) bind(fn *val, unit *vm.Unit, args []*val, names *object.Tuple)
 		params[named] = b.tupleOf(args[filled:given]...)
 	}
 	if code.Flags&bytecode.VarKeywords != 0 {
-		d := g.CallGo(quiet(object.NewDictSized), g.Thread(), g.Int(int64(len(extra))))[0]
+		var items []*val
 		for _, i := range extra {
-			g.CallGo(quiet((*object.Dict).SetStr), d, g.Thread(), g.Ptr(keywords[i].Pointer()), b.box(args[given+i]))
+			items = append(items, b.Known(keywords[i]), args[given+i])
 		}
-		params[len(params)-1] = objectVal(d, object.DictType)
+		params[len(params)-1] = b.newVirtual(&object.DictType.Root, items)
 	}
 	return params, true
 }
@@ -256,7 +259,8 @@ func (b *builder) dropArguments(link vm.Link) {
 	if !isCall(b.instr().Op) {
 		return
 	}
-	for r := int(s.B); r < int(s.B)+2+int(s.X); r++ {
+	first, count := b.instr().Registers(b.instr().Op.Info().Operands[1])
+	for r := first; r < first+count; r++ {
 		if r == int(s.A) || !act.info.live.Live(b.pc+1, r) {
 			b.drop(r)
 		}

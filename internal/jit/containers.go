@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/taipan-py/taipan/internal/jit/uop"
@@ -200,6 +201,7 @@ func (b *builder) SetListItem(l, i, value *val) {
 
 func (b *builder) Append(l, value *val) {
 	g, v := b.g, b.boxForStore(value)
+	l = b.solid(l)
 	store := b.listStore(l)
 	length := g.Load(uop.Int, storeLength(store))
 	room := g.Compare(uop.Below, length, g.And(b.listCapacity(l), g.Int(object.NumbersOnlyBit-1)))
@@ -243,7 +245,7 @@ func (b *builder) tupleOf(items ...*val) *val {
 	if len(items) == 0 {
 		return b.Known(object.EmptyTuple.Value())
 	}
-	return b.newVirtual(&object.TupleType.Root, items)
+	return b.newVirtual(&object.TupleType.Root, slices.Clone(items))
 }
 
 func tupleFromFrame(f *object.Frame, first, count int) *object.Tuple {
@@ -265,8 +267,25 @@ func (b *builder) NewTuple() *val {
 
 func (b *builder) NewList() *val {
 	g, first, count := b.g, int(b.site.B), int(b.site.C)
+	if count <= maxInlineDisplay {
+		return b.newVirtual(&object.ListType.Root, b.window(b.site.B, count))
+	}
 	b.storeRange(first, count)
 	return objectVal(g.CallGo(quiet(listFromFrame), g.Thread(), b.frame(b.act), g.Int(int64(first)), g.Int(int64(count)))[0], object.ListType)
+}
+
+// newList allocates a list of the words.
+func (b *builder) newList(words []*uop.Value) *val {
+	g := b.g
+	l := objectVal(g.CallGo(quiet(object.AllocList), g.Thread(), g.Int(int64(len(words))))[0], object.ListType)
+	if len(words) > 0 {
+		store := b.listStore(l)
+		for i, word := range words {
+			g.Store(storeItem(store, g.Int(int64(i))), word)
+		}
+		g.Store(storeLength(store), g.Int(int64(len(words))))
+	}
+	return l
 }
 
 // spread sets the outputs of an Unpack, once all are read.

@@ -89,8 +89,53 @@ func (b *builder) Return(v *val) {
 	b.state = nil
 }
 
-// Reraise is left to the interpreter, which does all unwinding.
-func (b *builder) Reraise(*val) {
+// catcher returns the innermost frame's handler, if exceptions have been common at this instruction.
+// Rare ones are left to the interpreter.
+func (b *builder) catcher() *bytecode.Handler {
+	if !b.act.info.raisesAt(b.pc) {
+		return nil
+	}
+	if handler := b.act.unit.Code.HandlerAt(b.pc); handler != nil && int(handler.Target) > b.pc {
+		return handler
+	}
+	return nil
+}
+
+// raiseUnless raises the error among a call's results, unless cond holds.
+func (b *builder) raiseUnless(cond *uop.Value, results uop.Results) {
+	if b.catcher() == nil {
+		b.g.Guard(cond, b.newExit(exitRaise, results[:]...))
+		return
+	}
+	fine, raised := edge{b.g.NewBlock(), b.state}, edge{b.g.NewBlock(), b.state.clone()}
+	raised.block.Cold = true
+	b.g.Branch(cond, fine.block, raised.block)
+	b.follow(raised)
+	b.raise(results)
+	b.follow(fine)
+}
+
+func (b *builder) raise(results uop.Results) {
+	handler := b.catcher()
+	if handler == nil {
+		b.g.Leave(b.newExit(exitRaise, results[:]...))
+		b.state = nil
+		return
+	}
+	exception := b.callOut(loud(vm.Catch), b.g.Thread(), b.frame(b.act), results[1], results[2])[0]
+	b.handle(handler, boxedVal(exception))
+}
+
+func (b *builder) handle(handler *bytecode.Handler, exception *val) {
+	b.set(handler.Register, exception)
+	b.jump(int(handler.Target))
+}
+
+func (b *builder) Reraise(exception *val) {
+	if handler := b.act.unit.Code.HandlerAt(b.pc); handler != nil && int(handler.Target) > b.pc {
+		b.handle(handler, exception)
+		return
+	}
 	b.g.Leave(b.newExit(exitPlain))
 	b.state = nil
 }

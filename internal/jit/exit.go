@@ -108,8 +108,20 @@ func (b *builder) newExit(why exitKind, extra ...*uop.Value) *uop.Exit {
 	return b.g.NewExit(e.exit, e.values...)
 }
 
-func (s *source) make(x bridge.Exit, earlier []object.Value) object.Value {
+func (s *source) make(t *object.Thread, x bridge.Exit, earlier []object.Value) object.Value {
 	switch {
+	case s.shape != nil && s.shape.Kind == object.KindList:
+		l := object.AllocList(t, len(s.fields))
+		for _, field := range s.fields {
+			l.Append(t, earlier[field])
+		}
+		return l.Value()
+	case s.shape != nil && s.shape.Kind == object.KindDict:
+		d := object.NewDict(t)
+		for i := 0; i < len(s.fields); i += 2 {
+			d.SetStr(t, earlier[s.fields[i]].Str(), earlier[s.fields[i+1]])
+		}
+		return d.Value()
 	case s.shape != nil:
 		p := object.AllocWords(int(fieldOffset(s.shape, len(s.fields)) / 8))
 		*(**object.Shape)(p) = s.shape
@@ -138,7 +150,7 @@ func (s *source) make(x bridge.Exit, earlier []object.Value) object.Value {
 func (e *exit) rebuild(t *object.Thread, x bridge.Exit, root *object.Frame) {
 	values := make([]object.Value, 0, 32)
 	for i := range e.sources {
-		values = append(values, e.sources[i].make(x, values))
+		values = append(values, e.sources[i].make(t, x, values))
 	}
 	f := root
 	for i := range e.frames {
@@ -177,7 +189,7 @@ func (c *compiled) leave(x bridge.Exit) (unsafe.Pointer, error) {
 	x.Release()
 
 	switch e.kind {
-	case exitMiss, exitObserved:
+	case exitMiss, exitObserved, exitRaise:
 		c.failed(e)
 	case exitDecline:
 		if u := c.entry.Unit; c.entry.InFrame() {

@@ -101,14 +101,14 @@ func (b *builder) Resume(link vm.Link, generator, sent *val) {
 
 	if link == vm.ToDelegation {
 		b.yieldIf(g.IsZero(results[1]), results[0])
-		g.Guard(b.isSignal(results, vm.Returned), b.newExit(exitRaise, results[:]...))
+		b.raiseUnless(b.isSignal(results, vm.Returned), results)
 		b.set(b.site.A, boxedVal(results[0]))
 		return
 	}
 	ended, yielded := edge{g.NewBlock(), b.state.clone()}, edge{g.NewBlock(), b.state}
 	g.Branch(results[1], ended.block, yielded.block)
 	b.follow(ended)
-	g.Guard(b.isSignal(results, vm.Returned), b.newExit(exitRaise, results[:]...))
+	b.raiseUnless(b.isSignal(results, vm.Returned), results)
 	b.jump(b.target())
 	b.follow(yielded)
 	b.set(b.site.A, boxedVal(results[0]))

@@ -102,6 +102,8 @@ func (b *builder) Exact(v *val, typ *object.Type) *val { return b.Shape(v, &typ.
 // Shape passes a value of that shape.
 func (b *builder) Shape(v *val, shape *object.Shape) *val {
 	switch v = b.latest(v); {
+	case v.shape == shape && (shape.Kind == object.KindList || shape.Kind == object.KindDict):
+		return b.solid(v)
 	case v.shape == shape:
 		return v
 	case !v.mayBe(shape):

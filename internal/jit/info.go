@@ -16,6 +16,7 @@ type unitInfo struct {
 	lock sync.Mutex
 	// failures counts, for each instruction, the code that was thrown away because it left there.
 	failures []uint8
+	raises   []bool // exceptions have been common there
 }
 
 // loopInfo describes the instructions from a loop's head to end.
@@ -37,7 +38,7 @@ func infoOf(u *vm.Unit) *unitInfo {
 func isCall(op bytecode.Op) bool { return op >= bytecode.Call && op <= bytecode.CallStar }
 
 func analyse(code *bytecode.Code) *unitInfo {
-	info := &unitInfo{live: bytecode.Liveness(code), loops: map[int]*loopInfo{}, failures: make([]uint8, len(code.Instrs))}
+	info := &unitInfo{live: bytecode.Liveness(code), loops: map[int]*loopInfo{}, failures: make([]uint8, len(code.Instrs)), raises: make([]bool, len(code.Instrs))}
 	for pc, in := range code.Instrs {
 		info.calls = info.calls || isCall(in.Op)
 		if in.Op == bytecode.Loop {
@@ -83,8 +84,23 @@ func (info *unitInfo) failuresAt(pc int) uint8 {
 	return info.failures[pc]
 }
 
-func (info *unitInfo) noteFailure(pc int) {
+func (info *unitInfo) raisesAt(pc int) bool {
 	info.lock.Lock()
 	defer info.lock.Unlock()
-	info.failures[pc] = min(info.failures[pc]+1, hopeless)
+	return info.raises[pc]
+}
+
+// noteRaises reports whether that is news.
+func (info *unitInfo) noteRaises(pc int) bool {
+	info.lock.Lock()
+	defer info.lock.Unlock()
+	known := info.raises[pc]
+	info.raises[pc] = true
+	return !known
+}
+
+func (info *unitInfo) noteFailure(pc int, weight uint8) {
+	info.lock.Lock()
+	defer info.lock.Unlock()
+	info.failures[pc] = min(info.failures[pc]+weight, hopeless)
 }

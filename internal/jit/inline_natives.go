@@ -7,6 +7,7 @@ import (
 	"github.com/taipan-py/taipan/internal/jit/uop"
 	"github.com/taipan-py/taipan/internal/libm"
 	"github.com/taipan-py/taipan/internal/object"
+	"github.com/taipan-py/taipan/internal/vm"
 )
 
 // inlineNative builds the common case of a native function that hot code calls, and misses on the
@@ -77,6 +78,13 @@ func (b *builder) nativeOfOne(name string, self, x *val) *val {
 		}
 		b.guard(g.Compare(uop.Eq, b.textSize(x), g.Int(1)))
 		return b.byteAt(x, g.Int(0))
+	case "str":
+		if shape := b.likely(x, 0); shape != &object.IntType.Root && shape != &object.StrType.Root || b.cautious() {
+			return nil
+		}
+		text := g.CallGo(quiet(vm.PlainText), b.box(x))[0]
+		b.guard(text)
+		return objectVal(text, object.StrType)
 	case "dict.get":
 		return b.dictGet(self, x, b.Known(object.None))
 	case "builtins.abs", "builtins.chr", "int", "float", "math.sqrt", "math.fabs", "math.floor", "math.sin", "math.cos", "math.exp", "math.log":

@@ -1,6 +1,8 @@
 package jit
 
 import (
+	"unsafe"
+
 	"github.com/taipan-py/taipan/internal/jit/uop"
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/vm"
@@ -166,6 +168,54 @@ func (b *builder) itemOrEnd(sequence *val, kind object.Kind, i *val) *val {
 		return b.asciiChar(b.byteAt(sequence, at))
 	}
 	return b.byteAt(sequence, at)
+}
+
+func nextInSet(t *object.Thread, it *object.SetIterator) (key object.Value, sure bool) {
+	if it.Set != nil && it.Set.Len() != it.Size {
+		return key, false
+	}
+	key, _ = it.Step(t)
+	return key, true
+}
+
+// NextInIterator steps the commonest iterators inline, and calls the Next slot of the others.
+func (b *builder) NextInIterator(it *val) *val {
+	g := b.g
+	field := func(offset uintptr) uop.Mem { return uop.At(it.boxed, offset, slotClass(int32(offset))) }
+	switch typ := b.cache.Shape.Type; typ {
+	case object.RangeIteratorType:
+		left, next := field(unsafe.Offsetof(object.RangeIterator{}.Remaining)), field(unsafe.Offsetof(object.RangeIterator{}.Next))
+		remaining, n := g.Load(uop.Int, left), g.Load(uop.Int, next)
+		b.jumpIf(g.Compare(uop.Le, remaining, g.Int(0)), b.target())
+		g.Store(left, g.Sub(remaining, g.Int(1)))
+		g.Store(next, g.Add(n, g.Load(uop.Int, field(unsafe.Offsetof(object.RangeIterator{}.Stride)))))
+		return b.wideVal(n)
+	case object.ListIteratorType, object.TupleIteratorType: // which have one layout
+		source, index := field(unsafe.Offsetof(object.ListIterator{}.List)), field(unsafe.Offsetof(object.ListIterator{}.Index))
+		sequence, i, kind := boxedVal(g.Load(uop.Ptr, source)), g.Load(uop.Int, index), object.KindList
+		if typ == object.TupleIteratorType {
+			kind = object.KindTuple
+		}
+		b.jumpIf(g.IsZero(sequence.boxed), b.target())
+		ended := edge{g.NewBlock(), b.state.clone()}
+		b.branchUnless(g.Compare(uop.Below, i, b.lengthOf(sequence, kind)), ended.block)
+		more := b.leave()
+		b.follow(ended)
+		g.StoreBarrier(source, g.Ptr(nil))
+		b.jump(b.target())
+		b.follow(more)
+		item := b.itemOrEnd(sequence, kind, b.wideVal(i))
+		g.Store(index, g.Add(i, g.Int(1)))
+		return item
+	case object.SetIteratorType:
+		results := g.CallGo(quiet(nextInSet), g.Thread(), it.boxed)
+		b.guard(results[1])
+		b.jumpIf(g.IsZero(results[0]), b.target())
+		return boxedVal(results[0])
+	}
+	item := b.result(b.callOut(loud((*object.Thread).Next), g.Thread(), it.boxed))
+	b.jumpIf(g.IsZero(item.boxed), b.target())
+	return item
 }
 
 func (b *builder) NextInDict(d *val) *val {

@@ -164,7 +164,7 @@ func sameLayout(a, b *val) bool {
 			return false
 		}
 	}
-	return true
+	return a.shape.Kind != object.KindDict // whose keys must stay constants
 }
 
 // plan says how a value crosses into a block that several edges lead to.
@@ -305,7 +305,7 @@ func (b *builder) enterLoop(head int, loop *loopInfo) *header {
 	assigned := func(i int) bool { return i >= act.first && loop.assigns[i-act.first] }
 	for i := range s.registers {
 		v := s.registers[i].val
-		if v != nil && v.virtual && (b.hints[b.hintKey(head, i)] >= hintBoxed || assigned(i) && s.count(v) > 1) {
+		if v != nil && v.virtual && (b.hints[b.hintKey(head, i)] >= hintBoxed || assigned(i) && (s.count(v) > 1 || !sameLayout(v, v))) {
 			b.materialise(v)
 		}
 	}

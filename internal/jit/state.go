@@ -243,8 +243,8 @@ func (b *builder) prepareCallOut() {
 	b.state.seen, b.state.unchecked = true, true
 }
 
-// result returns the value of a call, and leaves for the interpreter if it raised.
+// result returns the value of a call that has not raised.
 func (b *builder) result(results uop.Results) *val {
-	b.g.Guard(b.g.IsZero(results[1]), b.newExit(exitRaise, results[:]...))
+	b.raiseUnless(b.g.IsZero(results[1]), results)
 	return boxedVal(results[0])
 }

@@ -242,15 +242,18 @@ func (c *compiled) failed(e *exit) {
 	if e.taken.Add(1) != thresholdsOf(c.interp).failures || c.invalid.Load() {
 		return
 	}
-	blamed := e.frames[len(e.frames)-1:]
-	if e.kind == exitObserved {
-		blamed = e.frames[:len(e.frames)-1] // the calls that were inlined
-	}
-	for _, frame := range blamed {
-		c.log("failed at %s:%d, %s", frame.unit.Code.Name, frame.unit.Code.Positions[frame.pc].Line, frame.unit.Code.Instrs[frame.pc].Op)
-		if frame.info.noteFailure(frame.pc); e.kind == exitObserved {
-			frame.info.noteFailure(frame.pc)
+	last := &e.frames[len(e.frames)-1]
+	c.log("left often at %s:%d, %s", last.unit.Code.Name, last.unit.Code.Positions[last.pc].Line, last.unit.Code.Instrs[last.pc].Op)
+	switch {
+	case e.kind == exitMiss:
+		last.info.noteFailure(last.pc, 1)
+	case len(e.frames) > 1:
+		// A frame that a traceback or anything else keeps is better not inlined.
+		for _, caller := range e.frames[:len(e.frames)-1] {
+			caller.info.noteFailure(caller.pc, hopeless)
 		}
+	case last.unit.Code.HandlerAt(last.pc) == nil || !last.info.noteRaises(last.pc):
+		return
 	}
 	c.discard()
 }

@@ -1303,6 +1303,16 @@ func (b *builder) translate(s *object.Site, c *vm.Cache) {
 		}
 		x := b.Known(object.None)
 		b.Resume(vm.ToLoop, g, x)
+	case bytecode.ForNextNative:
+		it := b.Shape(b.get(s.B), c.Shape)
+		if b.state == nil {
+			return
+		}
+		x := b.NextInIterator(it)
+		if b.state == nil {
+			return
+		}
+		b.set(s.A, x)
 	case bytecode.YieldFromGenerator:
 		g := b.Shape(b.get(s.B), c.Shape)
 		if b.state == nil {

@@ -33,6 +33,7 @@ type val struct {
 
 	// A virtual object has not been allocated, and may never be. Its fields are a tuple's items, an
 	// instance's slots (nil while absent), or a method's function and self. None is virtual itself.
+	// A list, or a dict's constant str keys and values, stays virtual only on its way to being a call's arguments.
 	virtual bool
 	fields  []*val
 }
@@ -42,6 +43,9 @@ func (v *val) isSmall() bool {
 }
 
 func (v *val) constInt() (int64, bool) { return v.lo, v.kind == intKind && v.lo == v.hi }
+
+// isPending reports whether v is a virtual object of a type.
+func (v *val) isPending(typ *object.Type) bool { return v.virtual && v.shape == &typ.Root }
 
 func (v *val) isUnbound() bool { return v.isConst && v.known.IsZero() }
 
@@ -233,6 +237,16 @@ func (b *builder) materialise(v *val) *val {
 		if field != nil {
 			words[i] = b.box(field)
 		}
+	}
+	switch v.shape.Kind {
+	case object.KindList:
+		return b.refine(v, b.newList(words))
+	case object.KindDict:
+		d := g.CallGo(quiet(object.NewDictSized), g.Thread(), g.Int(int64(len(words)/2)))[0]
+		for i := 0; i < len(words); i += 2 {
+			g.CallGo(quiet((*object.Dict).AddNew), d, words[i], words[i+1])
+		}
+		return b.refine(v, objectVal(d, object.DictType))
 	}
 	p := b.allocate(int(fieldOffset(v.shape, len(v.fields)) / 8))
 	g.Store(uop.At(p, 0, uop.Immutable), b.pointer(v.shape))

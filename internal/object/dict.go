@@ -323,6 +323,9 @@ func (d *Dict) SetStr(t *Thread, name *Str, value Value) {
 	d.putAndUnlock(t, d.lockStr(t, name), name.Value(), name.Hash(), value, true)
 }
 
+// AddNew adds a str key that is absent to an ordinary dict that no other thread can reach.
+func (d *Dict) AddNew(name *Str, value Value) { d.insert(name.Value(), name.Hash(), value) }
+
 // SetName is SetStr for Go text, which it interns.
 func (d *Dict) SetName(t *Thread, name string, value Value) { d.SetStr(t, Intern(name), value) }
 

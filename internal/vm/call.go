@@ -27,12 +27,27 @@ func init() {
 
 // callFunction calls a Python function from Go. self comes first unless it is zero.
 func callFunction(t *Thread, fn *object.Function, self Value, args object.Args) (Value, error) {
-	top := t.Top
-	f, generator, err := newFrame(t, fn, self, args, ToGo)
-	if err != nil || generator != nil {
-		return object.ValueOf(generator), err
+	top, u, positional, first := t.Top, UnitOf(fn.Unit.Load()), args.Positional(), 0
+	if !self.IsZero() {
+		first = 1
 	}
-	result, err := run(t, f, starting, Value{}, nil)
+	var f *Frame
+	if u.Ready() && u.Arity == first+len(positional) && !args.HasKeywords() {
+		f = push(t, t.Frame, fn, u, ToGo, u.Arity)
+		if first == 1 {
+			*register(f, 0) = self
+		}
+		for i, arg := range positional {
+			*register(f, uint16(first+i)) = arg
+		}
+	} else {
+		var generator *object.Generator
+		var err error
+		if f, generator, err = newFrame(t, fn, self, args, ToGo); err != nil || generator != nil {
+			return object.ValueOf(generator), err
+		}
+	}
+	result, err := enter(t, f, &UnitOf(f.Unit).Start, starting, Value{})
 	t.Pop(top)
 	return result, err
 }
@@ -183,6 +198,7 @@ func opCallStar(t *Thread, f *Frame, s *Site) (Value, error) {
 
 var (
 	nameQualName = object.Intern("__qualname__")
+	nameName     = object.Intern("__name__")
 	nameModule   = object.Intern("__module__")
 )
 
@@ -203,6 +219,9 @@ func opMakeFunction(t *Thread, f *Frame, s *Site, codeValue Value) (Value, error
 	unit := code.LastUnit.Load()
 	if unit == nil || unit.Globals != f.Unit.Globals {
 		unit = newUnit(t, code, f.Unit.Globals)
+	}
+	if u := UnitOf(f.Unit); u.Warm() && u.ModuleName.Load() == nil {
+		u.ModuleName.Store(u.Globals.Binding(t, nameName))
 	}
 	fn := object.NewFunction(unit)
 	next := s.B

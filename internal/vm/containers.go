@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/taipan-py/taipan/internal/object"
@@ -88,7 +90,36 @@ func opBuildDict(t *Thread, f *Frame, s *Site) (Value, error) {
 }
 
 func opBuildString(t *Thread, f *Frame, s *Site) (Value, error) {
-	parts := f.Registers(int(s.B), int(s.C))
+	return join(f.Registers(int(s.B), int(s.C)), func(size int) error { return t.CheckSize(size, 1) })
+}
+
+var errTooLong = errors.New("too long")
+
+// JoinShort is BuildString of n strs, or zero if they are long enough to need a check on memory.
+func JoinShort(first *Value, n int) Value {
+	text, _ := join(object.WindowArgs(first, n, nil, false).Positional(), func(int) error { return errTooLong })
+	return text
+}
+
+// PlainText is str(v) for an exact str or a small int, and otherwise zero.
+func PlainText(v Value) Value {
+	switch {
+	case v.IsSmallInt():
+		var buffer [24]byte
+		digits := strconv.AppendInt(buffer[:0], v.SmallInt(), 10)
+		if len(digits) == 1 {
+			return object.ASCIIChar(digits[0]).Value()
+		}
+		result, text := object.AllocStr(len(digits), len(digits))
+		copy(text, digits)
+		return result.Value()
+	case v.IsExactly(object.StrType):
+		return v
+	}
+	return Value{}
+}
+
+func join(parts []Value, checkLong func(size int) error) (Value, error) {
 	var size, count int
 	last := object.EmptyStr.Str()
 	for _, part := range parts {
@@ -99,8 +130,10 @@ func opBuildString(t *Thread, f *Frame, s *Site) (Value, error) {
 	if size == len(last.String()) {
 		return last.Exact().Value(), nil
 	}
-	if err := t.CheckSize(size, 1); err != nil {
-		return Value{}, err
+	if size > 1<<16 {
+		if err := checkLong(size); err != nil {
+			return Value{}, err
+		}
 	}
 	result, text := object.AllocStr(size, count)
 	for _, part := range parts {

@@ -105,6 +105,23 @@ func runCompiled(t *Thread, f *Frame, e *Entry, sent Value) (Value, error) {
 	return object.FromPointer(result), err
 }
 
+// enter is run, for a frame linked ToGo, by way of the entry's code if it has any.
+func enter(t *Thread, f *Frame, e *Entry, how startMode, sent Value) (Value, error) {
+	if e.Address == 0 || t.Tracing {
+		return run(t, f, how, sent, nil)
+	}
+	back := f.Back
+	result, err := runCompiled(t, f, e, sent)
+	if err == nil || err == Returned {
+		t.Frame = back
+		return result, err
+	}
+	if err == Exited {
+		err = t.Poll()
+	}
+	return run(t, f, proceeding, result, err)
+}
+
 // Decline does what the entry's code would have done first, so that the interpreter can carry on.
 func (e *Entry) Decline(t *Thread, f *Frame, sent Value) (err error) {
 	switch t.Frame = f; e.Op {

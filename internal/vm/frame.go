@@ -166,6 +166,12 @@ func noteRaise(t *Thread, f *Frame, err error) error {
 	return e
 }
 
+// Catch is noteRaise for machine code, which knows the handler.
+func Catch(t *Thread, f *Frame, err error) *object.Exception {
+	t.Frame = f
+	return t.AsException(noteRaise(t, f, err))
+}
+
 // reraised is an exception from a bare raise, which adds nothing to its traceback.
 type reraised struct{ *object.Exception }
 

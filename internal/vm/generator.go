@@ -165,7 +165,10 @@ func escaping(t *Thread, g *object.Generator, err error) error {
 // Resume sends a value to a generator. When done, result is what it returned.
 func Resume(t *Thread, g *object.Generator, sent Value) (result Value, done bool, err error) {
 	if claim(t, g, sent) {
-		return runGenerator(t, g, resuming, sent, nil)
+		top, f := t.Top, link(t.Frame, g, ToGo)
+		result, err = enter(t, f, resumeEntry(f), resuming, sent)
+		t.Pop(top)
+		return resumed(result, err)
 	}
 	if atomic.LoadUint32(&g.State) == object.GeneratorCreated {
 		return Value{}, false, t.Raise(object.TypeError, "can't send non-None value to a just-started %s", kindName(g))
@@ -187,11 +190,8 @@ func refusal(t *Thread, g *object.Generator) error {
 	return nil
 }
 
-func runGenerator(t *Thread, g *object.Generator, how startMode, sent Value, err error) (Value, bool, error) {
-	top := t.Top
-	t.Frame = link(t.Frame, g, ToGo)
-	result, err := run(t, &g.Frame, how, sent, err)
-	t.Pop(top)
+// resumed converts what run gives for a generator's frame to what Resume gives.
+func resumed(result Value, err error) (Value, bool, error) {
 	if err == Returned {
 		return result, true, nil
 	}
@@ -256,15 +256,15 @@ func ThrowArgs(t *Thread, g *object.Generator, e *object.Exception, closeOnExit 
 			raised = object.Chain(raised, t.Handled)
 		}
 	}
-	if t.Tracing {
-		caller := t.Frame
-		t.Frame = link(caller, g, ToGo)
+	top := t.Top
+	if t.Frame = link(t.Frame, g, ToGo); t.Tracing {
 		if err := traceCall(t, f); err != nil {
 			raised = err
 		}
-		t.Frame = caller
 	}
-	return runGenerator(t, g, proceeding, Value{}, raised)
+	result, err = run(t, f, proceeding, Value{}, raised)
+	t.Pop(top)
+	return resumed(result, err)
 }
 
 func throwIntoDelegate(t *Thread, delegate Value, e *object.Exception, closeOnExit bool, args []Value) (Value, bool, error) {

@@ -3291,6 +3291,25 @@ dispatch:
 		}
 		f, result = link(f, object.Cast[object.Generator](g), ToLoop), x
 		goto resume
+	case bytecode.ForNextNative:
+		inB := *register(f, s.B)
+		it := inB
+		if it.IsPointer() {
+			if it.HeapShape() != c.Shape {
+				goto miss
+			}
+		} else if it.Shape() != c.Shape {
+			goto miss
+		}
+		var x Value
+		if x, err = c.Shape.Type.Next(t, it); x.IsZero() {
+			if err != nil && !object.IsError(err, object.StopIteration) {
+				goto raise
+			}
+			s = advance(s, 1+s.CX())
+			goto next
+		}
+		*register(f, s.A) = x
 	case bytecode.YieldFromGenerator:
 		inB := *register(f, s.B)
 		g := inB

@@ -365,6 +365,8 @@ func forNext(state []Value) *Cache {
 		return &Cache{Op: bytecode.ForNextDict, Mask: uint8(third.SmallInt() & 3)}
 	case first.IsExactly(object.ListType) && third == Forward:
 		return &Cache{Op: bytecode.ForNextList}
+	case first.Type().Static != nil && first.Type().Next != nil:
+		return &Cache{Op: bytecode.ForNextNative, Shape: first.Shape()}
 	case !IsWalkable(first):
 		return nil
 	case third.IsSmallInt():

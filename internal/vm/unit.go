@@ -45,6 +45,9 @@ type Unit struct {
 	// traced means that each chain starts with a Trace.
 	traced bool
 
+	// ModuleName is the binding of __name__ in the globals, once the unit is warm and has made a function.
+	ModuleName object.Shared[object.Binding]
+
 	// Compiler is the JIT's own record.
 	Compiler atomic.Pointer[any]
 }

@@ -144,6 +144,7 @@ func specialised() []instruction {
 	add("ForNext", "ForNextSequence", "l = Shape B c.Shape; x = NextInSequence l; A = x", "any other walk over a sequence")
 	add("ForNext", "ForNextDict", "d = Exact B DictType; x = NextInDict d; A = x", "a dict's keys, values or items")
 	add("ForNext", "ForNextGenerator", "g = Exact B GeneratorType; x = Known object.None; Resume ToLoop g x", "a generator")
+	add("ForNext", "ForNextNative", "it = Shape B c.Shape; x = NextInIterator it; A = x", "an iterator of a static type")
 	add("YieldFrom", "YieldFromGenerator", "g = Shape B c.Shape; Resume ToDelegation g B+1", "a generator or coroutine")
 	add("GetAwaitable", "GetAwaitableCoroutine", "g = Exact B CoroutineType; Unstarted g; A = g", "a coroutine")
 	add("Unpack", "UnpackTuple", "x = Shape B c.Shape; NativeSlots; SpreadTuple x", "a tuple")

@@ -127,6 +127,7 @@ var uops = map[string]string{
 		*register(f, s.B+1) = object.FromBits(index.Bits() + 1)`,
 	"NextInSequence": "if !c.matchesWalk(*register(f, s.B+2)) { goto miss }; $0 := nextInSequence(f, s.B); if $0.IsZero() { s = $target; goto next }",
 	"NextInDict":     "var $0 Value; if !c.matchesDictWalk(*register(f, s.B+2)) { goto miss }; if $0, err = nextInDict(t, f, s.B); err != nil { goto raise }; if $0.IsZero() { s = $target; goto next }",
+	"NextInIterator": "var $0 Value; if $0, err = c.Shape.Type.Next(t, $1); $0.IsZero() { if err != nil && !object.IsError(err, object.StopIteration) { goto raise }; s = $target; goto next }",
 	"Resume":         "if !claim(t, object.Cast[object.Generator]($2), $3) { goto miss }; f, result = link(f, object.Cast[object.Generator]($2), $1), $3; goto resume",
 
 	// Calls.
