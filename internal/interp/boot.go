@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/taipan-py/taipan/internal/config"
+	_ "github.com/taipan-py/taipan/internal/jit" // installs itself in vm
 	"github.com/taipan-py/taipan/internal/lifetime"
 	_ "github.com/taipan-py/taipan/internal/modules" // links in every native module
 	"github.com/taipan-py/taipan/internal/modules/atexit"

@@ -66,9 +66,6 @@ func (b *builder) SetSlot(v, value *val) {
 	if c.Extra != 0 {
 		adding, done := g.NewBlock(), g.NewBlock()
 		g.Branch(g.Load(uop.Ptr, slotOf(v, c.Offset)), done, adding)
-		if b.next == nil {
-			b.missExit()
-		}
 		g.Start(adding)
 		b.guard(g.IsZero(g.Load(uop.Ptr, slotOf(v, c.Extra))))
 		if c.Before != 0 {

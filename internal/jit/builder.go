@@ -275,6 +275,7 @@ func (b *builder) step(pc int) {
 	}
 }
 
+// missExit may be first asked for in a side branch, since it names only values from before that.
 func (b *builder) missExit() *uop.Exit {
 	if b.exit == nil {
 		b.exit = b.newExit(exitMiss)

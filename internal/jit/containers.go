@@ -9,7 +9,7 @@ import (
 	"github.com/taipan-py/taipan/internal/vm"
 )
 
-// Micro-ops on strs, bytes, tuples, lists, dicts and sets, whose shapes have been checked.
+// Micro-ops on strs, bytes, tuples and lists, whose shapes have been checked.
 
 // Larger displays are made by a call, from the frame.
 const maxInlineDisplay = 16
@@ -217,28 +217,6 @@ func (b *builder) Append(l, value *val) {
 			b.forget(classListStore, classListLength, classListItems)
 			return nil
 		})
-}
-
-func (b *builder) DictItem(d, key *val) *val {
-	return b.present(boxedVal(b.g.CallGo(quiet((*object.Dict).GetPlain), d.boxed, b.box(key))[0]))
-}
-
-func (b *builder) SetDictItem(d, key, value *val) {
-	done := b.g.CallGo(quiet((*object.Dict).SetPlain), d.boxed, b.g.Thread(), b.box(key), b.box(value))[0]
-	b.forget(classDict)
-	b.guard(done)
-}
-
-func (b *builder) HasKey(table, key *val) *val {
-	g := b.g
-	if b.cache.Shape.Kind == object.KindDict {
-		results := g.CallGo(quiet((*object.Dict).GetPlain), table.boxed, b.box(key))
-		b.guard(results[1])
-		return b.boolVal(g.Compare(uop.Ne, results[0], g.Int(0)))
-	}
-	results := g.CallGo(quiet((*object.Set).ContainsPlain), table.boxed, b.box(key))
-	b.guard(results[1])
-	return b.boolVal(results[0])
 }
 
 func (b *builder) tupleOf(items ...*val) *val {

@@ -164,14 +164,6 @@ func (b *builder) nativeOfTwo(name string, self, x, y *val) *val {
 	return b.intVal(g.Select(g.Compare(uop.Lt, lesser, greater), b.raw(y), b.raw(x)), min(x.lo, y.lo), max(x.hi, y.hi))
 }
 
-func (b *builder) dictGet(d, key, fallback *val) *val {
-	g := b.g
-	otherwise := b.box(fallback)
-	results := g.CallGo(quiet((*object.Dict).GetPlain), d.boxed, b.box(key))
-	b.guard(results[1])
-	return boxedVal(g.Select(results[0], results[0], otherwise))
-}
-
 // popLast is list.pop(). It leaves the storage as large as it is.
 func (b *builder) popLast(l *val) *val {
 	if b.cautious() {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -67,8 +68,23 @@ var target = sync.OnceValues(amd64.New)
 
 func init() {
 	if bridge.Supported {
-		vm.Hot = hot
+		vm.Hot, object.Hooks.InMachineCode = hot, inMachineCode
 	}
+}
+
+// inMachineCode asks Go's stack which came last, so that nothing need be recorded.
+func inMachineCode(*object.Thread) bool {
+	var callers [32]uintptr
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers[:])])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); strings.HasSuffix(frame.Function, "/vm.run") {
+			return false
+		} else if strings.HasSuffix(frame.Function, "/bridge.enter") {
+			return true
+		}
+	}
+	return false
 }
 
 func (c *compiled) counts() bool { return c.tier == baselineTier && c.interp.JIT != object.JITBaseline }

@@ -32,7 +32,7 @@ type Cache struct {
 	Unit                 *Unit // of the Python function that is called
 	Def                  *object.Def
 	Names                *object.Tuple // of a call's keywords
-	// Seen holds the shapes that a native call's first arguments had. Nothing checks them here.
+	// Seen holds the shapes that a key, or a native call's first arguments, had. Nothing checks them here.
 	Seen [2]*object.Shape
 }
 

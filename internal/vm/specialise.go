@@ -194,6 +194,7 @@ func withPlainKey(c *Cache, key Value) *Cache {
 	if !key.IsPlainKey() {
 		return nil
 	}
+	c.Seen[0] = key.Shape()
 	return c
 }
 
