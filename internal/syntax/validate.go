@@ -3,6 +3,7 @@ package syntax
 import (
 	"fmt"
 	"math/big"
+	"slices"
 
 	"github.com/taipan-py/taipan/internal/constant"
 )
@@ -70,12 +71,18 @@ func validateChild(n Node) {
 		validateExpr(n.Iter, Load)
 		validateExprs(n.Ifs, Load)
 	case *Arguments:
+		for _, arg := range slices.Concat(n.Posonlyargs, n.Args, []*Arg{n.Vararg}, n.Kwonlyargs, []*Arg{n.Kwarg}) {
+			if arg != nil {
+				validateRange(arg.Range)
+				validateOptional(arg.Annotation, Load)
+			}
+		}
 		demand(len(n.Defaults) <= len(n.Posonlyargs)+len(n.Args), "more positional defaults than args on arguments")
 		demand(len(n.KwDefaults) == len(n.Kwonlyargs), "length of kwonlyargs is not the same as kw_defaults on arguments")
-		EachChild(n, validateChild)
-	case *Arg:
-		validateRange(n.Range)
-		EachChild(n, validateChild)
+		validateExprs(n.Defaults, Load)
+		for _, value := range n.KwDefaults {
+			validateOptional(value, Load)
+		}
 	default:
 		EachChild(n, validateChild)
 	}

@@ -218,6 +218,7 @@ func (c *classes) define(t *object.Thread, id classID) error {
 	}
 	c.types[id], c.ids[class.Class()] = class.Class(), id
 	if id == classAST {
+		class.Class().SetName("ast.AST") // Error messages name it as they do a native class.
 		return addMethods(t, class.Class())
 	}
 	return nil
