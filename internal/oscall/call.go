@@ -188,3 +188,33 @@ func AddConstants(t *Thread, m *object.Module, constants []Constant) {
 		m.Add(t, c.Name, object.NewInt64(c.Value))
 	}
 }
+
+// Deadline is when a wait ends. The zero Deadline never does.
+type Deadline struct{ at time.Time }
+
+// After returns the deadline of a timeout. A negative one means none.
+func After(timeout time.Duration) Deadline {
+	if timeout < 0 {
+		return Deadline{}
+	}
+	return Deadline{time.Now().Add(timeout)}
+}
+
+// Left returns the time that is left, or -1 if there is no deadline.
+func (d Deadline) Left() time.Duration {
+	if d.at.IsZero() {
+		return -1
+	}
+	return max(time.Until(d.at), 0)
+}
+
+// Poll waits for events on descriptors, and returns how many have some.
+func Poll(t *Thread, fds []unix.PollFd, deadline Deadline) (int, error) {
+	return Get(t, func() (int, error) {
+		if left := deadline.Left(); left >= 0 {
+			timeout := unix.NsecToTimespec(int64(left))
+			return unix.Ppoll(fds, &timeout, nil)
+		}
+		return unix.Ppoll(fds, nil, nil)
+	})
+}
