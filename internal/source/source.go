@@ -5,7 +5,6 @@ package source
 import (
 	"errors"
 	"os"
-	"strings"
 
 	"github.com/taipan-py/taipan/internal/compile"
 	"github.com/taipan-py/taipan/internal/object"
@@ -43,15 +42,20 @@ func Text(t *object.Thread, v object.Value, function string) (string, syntax.Fla
 // Parse is syntax.Parse with the interpreter's codecs, warnings and limits.
 func Parse(t *object.Thread, text string, options syntax.Options) (syntax.Root, error) {
 	options.MaxIntDigits, options.Warn = int(t.Interp.MaxStrDigits.Load()), Warn(t)
-	options.Decode = func(encoding, data string) (string, error) {
+	options.Decode = decoder(t)
+	tree, err := syntax.Parse(text, options)
+	return tree, Error(t, err)
+}
+
+// decoder returns the function that decodes source with the interpreter's codecs.
+func decoder(t *object.Thread) func(encoding, data string) (string, error) {
+	return func(encoding, data string) (string, error) {
 		decoded, err := t.CallMethod(object.NewBytesFromString(data), object.Intern("decode"), oscall.Decode(encoding))
 		if err != nil {
 			return "", errors.New(t.StrText(t.AsException(err).Value()))
 		}
 		return decoded.Str().String(), nil
 	}
-	tree, err := syntax.Parse(text, options)
-	return tree, Error(t, err)
 }
 
 // CompileTree returns the code object for a tree.
@@ -109,7 +113,7 @@ func Error(t *object.Thread, err error) error {
 	}
 	text := oscall.Decode(fault.Text)
 	if !fault.HasText {
-		text = lineOfFile(fault.Filename, fault.Line)
+		text = lineOfFile(t, fault.Filename, fault.Line)
 	}
 	details := []object.Value{object.NewStr(fault.Filename), object.NewInt(fault.Line), object.NewInt(fault.Offset), text}
 	if !fault.NoEnd {
@@ -126,15 +130,13 @@ func Error(t *object.Thread, err error) error {
 }
 
 // lineOfFile returns a line of a regular file, or None.
-func lineOfFile(name string, number int) object.Value {
+func lineOfFile(t *object.Thread, name string, number int) object.Value {
 	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() || info.Size() > 1<<28 {
 		return object.None
 	}
 	data, _ := os.ReadFile(name) // a file that cannot be read has no lines
-	for line := range strings.Lines(strings.TrimPrefix(string(data), "\uFEFF")) {
-		if number--; number == 0 {
-			return object.NewStr(strings.ToValidUTF8(strings.ReplaceAll(line, "\r\n", "\n"), "\uFFFD"))
-		}
+	if line, ok := syntax.SourceLine(string(data), number, syntax.Options{Decode: decoder(t)}); ok {
+		return object.NewStr(line)
 	}
 	return object.None
 }

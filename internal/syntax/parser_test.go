@@ -51,6 +51,12 @@ func TestSourceAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestSourceLine(t *testing.T) {
+	if line, _ := SourceLine("# coding: latin-1\r\n'\xe9'\r\n", 2, Options{}); line != "'é'\n" {
+		t.Errorf("got %q", line)
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for _, c := range [][2]string{
 		{"é = $", "1:5-1:6 SyntaxError: invalid syntax"},

@@ -78,7 +78,11 @@ func (p *parser) errorOf(failed *failure) error {
 		if len(s.brackets) > 0 {
 			return p.unclosedBracket()
 		}
-		return p.errorAtToken(SyntaxError, p.furthest(), "unexpected EOF while parsing")
+		err := p.errorAtToken(SyntaxError, p.furthest(), "unexpected EOF while parsing")
+		if p.opts.Script && !s.endsWithinLine() {
+			err.Offset = 0
+		}
+		return err
 	}
 	class, message := failed.fault.describe()
 	r := Range{s.line, 0, s.line, noColumn}

@@ -359,6 +359,12 @@ func (s *scanner) joinLines() {
 	}
 }
 
+// endsWithinLine reports whether the last line has code, and a backslash that asks for more.
+func (s *scanner) endsWithinLine() bool {
+	text, ok := strings.CutSuffix(strings.TrimRight(s.src[s.joinedStart:], "\r\n"), `\`)
+	return ok && strings.TrimLeft(text, " \t\f") != ""
+}
+
 // endLine follows a newline, and reports whether that makes a token.
 func (s *scanner) endLine(t *token, start int) bool {
 	s.atLineStart = true

@@ -40,6 +40,17 @@ func prepare(src string, opts *Options) (string, error) {
 	return src, nil
 }
 
+// SourceLine returns a line of a file's bytes as the parser would read it, and whether there is one.
+func SourceLine(src string, number int, opts Options) (string, bool) {
+	src, _ = decode(translateNewlines(src), &opts) // What cannot be decoded has no lines.
+	for line := range strings.Lines(src) {
+		if number--; number == 0 {
+			return replaceInvalid(line), true
+		}
+	}
+	return "", false
+}
+
 func translateNewlines(src string) string {
 	if strings.IndexByte(src, '\r') < 0 {
 		return src

@@ -142,7 +142,7 @@ func (z *Tokenizer) explain(f *failure) error {
 		err.Msg = "unexpected EOF in multi-line statement"
 		if len(z.fstrings) > 0 {
 			err.Offset = z.lineEnd - z.fstrings[0].start.lineStart
-		} else if z.endsWithBackslash() && strings.Trim(text, " \t\f\\\r\n") != "" {
+		} else if z.endsWithinLine() {
 			err.Offset = len(text)
 		}
 		return err
@@ -150,9 +150,4 @@ func (z *Tokenizer) explain(f *failure) error {
 	err.Class, err.Msg = f.fault.describe()
 	err.Text, err.HasText, err.Offset = text[:len(text)-1], true, utf8.RuneCountInString(text)
 	return err
-}
-
-// endsWithBackslash reports whether the last line asks for another.
-func (z *Tokenizer) endsWithBackslash() bool {
-	return strings.HasSuffix(z.src, "\\\n") || strings.HasSuffix(z.src, "\\\r\n")
 }
