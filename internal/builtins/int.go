@@ -300,11 +300,11 @@ func IntFromBytes(data []byte, little, signed bool) Value {
 		data = slices.Clone(data)
 		slices.Reverse(data)
 	}
-	r := new(object.BigResult)
-	if r.Z.SetBytes(data); signed && data[0] >= 0x80 {
-		r.Z.Sub(&r.Z, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(data))))
+	z := new(big.Int).SetBytes(data)
+	if signed && data[0] >= 0x80 {
+		z.Sub(z, new(big.Int).Lsh(big.NewInt(1), 8*uint(len(data))))
 	}
-	return r.Finish()
+	return object.NewBigInt(z)
 }
 
 var intNameBytes = object.Intern("__bytes__")

@@ -54,32 +54,44 @@ func intBig(t *Thread, op bytecode.BinaryOp, a, b Value) (Value, error) {
 	if !a.IsInt() || !b.IsInt() {
 		return object.NotImplemented, nil
 	}
-	r := new(object.BigResult)
-	x, y := a.BigInt(), b.BigInt()
-	switch op {
-	case bytecode.Add:
-		r.Z.Add(x, y)
-	case bytecode.Sub:
-		r.Z.Sub(x, y)
-	case bytecode.Mul:
-		if err := t.CheckSize(len(x.Bits())+len(y.Bits()), 8); err != nil {
+	var scratch [2]object.IntScratch
+	x, y := scratch[0].View(a), scratch[1].View(b)
+	xWords, yWords := len(x.Bits()), len(y.Bits())
+	words := max(xWords, yWords) + 1
+	switch {
+	case op == bytecode.Mul:
+		words = xWords + yWords
+		if err := t.CheckSize(words, 8); err != nil {
 			return Value{}, err
 		}
-		r.Z.Mul(x, y)
-	case bytecode.And:
-		r.Z.And(x, y)
-	case bytecode.Or:
-		r.Z.Or(x, y)
-	case bytecode.Xor:
-		r.Z.Xor(x, y)
-	case bytecode.FloorDiv:
-		arith.DivModBig(&r.Z, new(big.Int), x, y)
-	case bytecode.Mod:
-		if r.Z.Rem(x, y); r.Z.Sign()*y.Sign() < 0 {
-			r.Z.Add(&r.Z, y)
-		}
+	case op == bytecode.And && x.Sign() >= 0 && y.Sign() >= 0:
+		words = min(xWords, yWords)
+	case op == bytecode.FloorDiv:
+		words = xWords - yWords + 2
+	case op == bytecode.Mod:
+		words = xWords + 1 // The division works in place.
 	}
-	return r.Finish(), nil
+	var z, other big.Int
+	room := object.NewIntRoom(&z, words)
+	switch op {
+	case bytecode.Add:
+		z.Add(&x, &y)
+	case bytecode.Sub:
+		z.Sub(&x, &y)
+	case bytecode.Mul:
+		z.Mul(&x, &y)
+	case bytecode.And:
+		z.And(&x, &y)
+	case bytecode.Or:
+		z.Or(&x, &y)
+	case bytecode.Xor:
+		z.Xor(&x, &y)
+	case bytecode.FloorDiv:
+		arith.DivModBig(&z, &other, &x, &y)
+	case bytecode.Mod:
+		arith.DivModBig(&other, &z, &x, &y)
+	}
+	return room.Finish(&z), nil
 }
 
 // IntAdd returns a + b.
@@ -174,9 +186,9 @@ func intDivMod(t *Thread, a, b Value) (Value, error) {
 	if intIsZero(b) {
 		return numberDivisionByZero(t)
 	}
-	q, r := new(object.BigResult), new(object.BigResult)
-	arith.DivModBig(&q.Z, &r.Z, a.BigInt(), b.BigInt())
-	return object.NewTuple(q.Finish(), r.Finish()).Value(), nil
+	q, r := new(big.Int), new(big.Int)
+	arith.DivModBig(q, r, a.BigInt(), b.BigInt())
+	return object.NewTuple(object.NewBigInt(q), object.NewBigInt(r)).Value(), nil
 }
 
 func intTrueDiv(t *Thread, a, b Value) (Value, error) {
@@ -220,10 +232,9 @@ func intPow(t *Thread, a, b Value) (Value, error) {
 		return Value{}, err
 	}
 	// The factors of two are a shift, which makes powers of 2 and of 10 much cheaper.
-	r, twos := new(object.BigResult), base.TrailingZeroBits()
-	r.Z.Exp(new(big.Int).Rsh(base, twos), exponent, nil)
-	r.Z.Lsh(&r.Z, twos*uint(count))
-	return r.Finish(), nil
+	twos := base.TrailingZeroBits()
+	z := new(big.Int).Exp(new(big.Int).Rsh(base, twos), exponent, nil)
+	return object.NewBigInt(z.Lsh(z, twos*uint(count))), nil
 }
 
 // Return pow(self, value, mod).
@@ -290,19 +301,22 @@ func intBigShift(t *Thread, a, b Value, left bool) (Value, error) {
 	if !fits {
 		count = math.MaxInt64
 	}
-	r := new(object.BigResult)
+	var scratch object.IntScratch
+	var z big.Int
+	x := scratch.View(a)
 	if !left || intIsZero(a) {
-		r.Z.Rsh(a.BigInt(), uint(count))
-		return r.Finish(), nil
+		room := object.NewIntRoom(&z, len(x.Bits())-int(count/64)+1)
+		return room.Finish(z.Rsh(&x, uint(count))), nil
 	}
 	if count > math.MaxInt64-64 {
 		return Value{}, t.Raise(object.OverflowError, "too many digits in integer")
 	}
-	if err := t.CheckSize(int(count/64)+len(a.BigInt().Bits()), 8); err != nil {
+	words := len(x.Bits()) + int(count/64) + 1
+	if err := t.CheckSize(words, 8); err != nil {
 		return Value{}, err
 	}
-	r.Z.Lsh(a.BigInt(), uint(count))
-	return r.Finish(), nil
+	room := object.NewIntRoom(&z, words)
+	return room.Finish(z.Lsh(&x, uint(count))), nil
 }
 
 func intBitwise(t *Thread, op bytecode.BinaryOp, a, b Value, both, either uint64) (Value, error) {

@@ -55,23 +55,56 @@ func (v Value) Wide() (arith.Wide, bool) {
 	return w, len(words) <= 2
 }
 
-// BigResult saves an allocation over NewBigInt: compute Z, and then call Finish.
-type BigResult struct {
-	result Int
-	Z      big.Int
+// intPrefix is the number of words that an Int and its big.Int take.
+const intPrefix = (unsafe.Sizeof(Int{}) + unsafe.Sizeof(big.Int{})) / 8
+
+// IntRoom is memory in which the result of an operation on big.Ints becomes an int where it lies,
+// in one allocation that the collector need not look inside.
+type IntRoom []big.Word
+
+// NewIntRoom gives z, which is zero, room for a result of the given number of words.
+func NewIntRoom(z *big.Int, words int) IntRoom {
+	room := make(IntRoom, int(intPrefix)+max(words, 1))
+	z.SetBits(room[intPrefix:intPrefix])
+	return room
 }
 
-// Finish returns Z as an int.
-func (r *BigResult) Finish() Value {
-	if r.Z.IsInt64() {
-		return NewInt64(r.Z.Int64())
+// Finish returns z as an int. Nobody may change z afterwards.
+func (room IntRoom) Finish(z *big.Int) Value {
+	if z.IsInt64() {
+		return NewInt64(z.Int64())
 	}
-	if words := r.Z.Bits(); cap(words) > 2*len(words)+8 {
-		// A small remainder must not keep alive the room that its division needed.
-		return NewBigInt(new(big.Int).Set(&r.Z))
+	words := z.Bits()
+	if &words[0] != &room[intPrefix] || len(room) > 2*len(words)+32 {
+		// The result outgrew its room, or would keep far too much of it alive.
+		room = make(IntRoom, int(intPrefix)+len(words))
+		copy(room[intPrefix:], words)
 	}
-	r.result = Int{Header: Header{&intType.Root}, big: &r.Z}
-	return r.result.Value()
+	w := (*struct {
+		Int
+		z big.Int
+	})(unsafe.Pointer(&room[0]))
+	w.shape, w.big = &intType.Root, &w.z
+	if w.z.SetBits(room[intPrefix:][:len(words):len(words)]); z.Sign() < 0 {
+		w.z.Neg(&w.z)
+	}
+	return w.Value()
+}
+
+// IntScratch lets a small int pose as a big.Int from the stack.
+type IntScratch [1]big.Word
+
+// View returns the value of v, for which IsInt holds, in a form that the caller must not change.
+func (s *IntScratch) View(v Value) (z big.Int) {
+	n, fits := v.Int64()
+	if !fits {
+		return *Cast[Int](v).big
+	}
+	s[0] = big.Word(arith.Abs(n))
+	if z.SetBits(s[:]); n < 0 {
+		z.Neg(&z)
+	}
+	return z
 }
 
 // IntSign returns -1, 0 or 1 for a v for which IsInt holds.

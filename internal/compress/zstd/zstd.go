@@ -15,27 +15,46 @@ import (
 // MaxBlockSize is the most that one block expands to.
 const MaxBlockSize = 128 << 10
 
-// block is the extent of one block.
+// The kinds of block whose size is not that of compressed data.
+const (
+	rawBlock = iota
+	repeatedByte
+)
+
+const blockHeaderSize, checksumSize = 3, 4
+
+// block is a block's header.
 type block struct {
-	size        int // with its header, and the frame's checksum if it is last
-	last, empty bool
+	size, kind int
+	last       bool
 }
 
-// scanBlock measures the block that starts src, and reports whether all of it is there.
-func scanBlock(src []byte, checksummed bool) (block, bool) {
-	if len(src) < 3 {
-		return block{}, false
-	}
-	const repeatedByte = 1
+func parseBlock(src []byte) block {
 	header := int(src[0]) | int(src[1])<<8 | int(src[2])<<16
-	b := block{size: 3 + header>>3, last: header&1 != 0, empty: header>>3 == 0}
-	if header>>1&3 == repeatedByte {
-		b.size = 4
+	return block{size: header >> 3, kind: header >> 1 & 3, last: header&1 != 0}
+}
+
+func (b block) bytes() []byte {
+	header := b.size<<3 | b.kind<<1
+	if b.last {
+		header++
 	}
-	if b.last && checksummed {
-		b.size += 4
+	return []byte{byte(header), byte(header >> 8), byte(header >> 16)}
+}
+
+// bodySize is the number of bytes after the header.
+func (b block) bodySize() int {
+	if b.kind == repeatedByte {
+		return 1
 	}
-	return b, b.size <= len(src)
+	return b.size
+}
+
+func trailerSize(header *zstd.Header) int {
+	if header.HasCheckSum {
+		return checksumSize
+	}
+	return 0
 }
 
 // FrameSize returns the size of the frame that starts src, and whether all of it is there.
@@ -46,12 +65,13 @@ func FrameSize(src []byte) (int, bool) {
 	}
 	size := header.HeaderSize + int(header.SkippableSize)
 	for done := header.Skippable; !done; {
-		b, whole := scanBlock(src[size:], header.HasCheckSum)
-		if !whole {
+		if size+blockHeaderSize > len(src) {
 			return 0, false
 		}
-		size, done = size+b.size, b.last
+		b := parseBlock(src[size:])
+		size, done = size+blockHeaderSize+b.bodySize(), b.last
 	}
+	size += trailerSize(&header)
 	return size, size <= len(src)
 }
 
@@ -61,6 +81,8 @@ type Decoder struct {
 	feed            bytes.Buffer
 	header          zstd.Header
 	started         bool
+	block           block // what is left of the current block
+	inBlock         bool
 	output, pending []byte
 	err             error
 }
@@ -89,7 +111,7 @@ func (d *Decoder) Decode(dst, src []byte, limit int) ([]byte, int, error) {
 	}
 }
 
-// advance takes the header or a block, and returns its size, or 0 if src does not hold all of it.
+// advance takes a header, a block or the trailer, and returns its size, or 0 if src does not hold all of it.
 func (d *Decoder) advance(src []byte) int {
 	if !d.started {
 		if err := d.header.Decode(src); err != nil {
@@ -109,14 +131,49 @@ func (d *Decoder) advance(src []byte) int {
 		}
 		return n
 	}
-	b, whole := scanBlock(src, d.header.HasCheckSum)
-	if !whole {
+	switch {
+	case d.inBlock:
+		return d.body(src)
+	case d.block.last:
+		n := trailerSize(&d.header)
+		if len(src) < n {
+			return 0
+		}
+		if d.expand(block{last: true}, src[:n]); d.err == nil {
+			d.err = io.EOF
+		}
+		return n
+	case len(src) < blockHeaderSize:
 		return 0
 	}
-	if b.empty && !b.last {
-		return b.size
+	d.block = parseBlock(src)
+	d.inBlock = d.block.bodySize() > 0
+	return blockHeaderSize
+}
+
+// body passes on a block, or as much of a raw one as there is. None is marked as the last, so that
+// its output does not wait for the checksum: an empty block ends the frame instead.
+func (d *Decoder) body(src []byte) int {
+	part := block{size: d.block.size, kind: d.block.kind}
+	if part.kind == rawBlock {
+		part.size = min(part.size, len(src))
 	}
-	d.feed.Write(src[:b.size])
+	n := part.bodySize()
+	if n == 0 || n > len(src) {
+		return 0
+	}
+	d.block.size -= part.size
+	if d.inBlock = d.block.size > 0; part.size > 0 {
+		if d.expand(part, src[:n]); d.err == io.EOF {
+			d.err = io.ErrUnexpectedEOF
+		}
+	}
+	return n
+}
+
+func (d *Decoder) expand(b block, body []byte) {
+	d.feed.Write(b.bytes())
+	d.feed.Write(body)
 	if d.output == nil {
 		size := uint64(MaxBlockSize)
 		if d.header.HasFCS {
@@ -125,8 +182,5 @@ func (d *Decoder) advance(src []byte) int {
 		d.output = make([]byte, size+1)
 	}
 	n, err := d.reader.Read(d.output)
-	if d.pending, d.err = d.output[:n], err; b.last && err == nil {
-		d.err = io.EOF
-	}
-	return b.size
+	d.pending, d.err = d.output[:n], err
 }

@@ -63,6 +63,9 @@ func presetFilter(t *Thread, preset Value, complaint string) (lzma.Filter, error
 	if preset.IsNone() {
 		preset = object.NewInt(defaultPreset)
 	}
+	if preset.IsInt() && preset.IntSign() < 0 {
+		return lzma.Filter{}, t.Raise(object.ValueError, "Cannot convert negative int")
+	}
 	n, err := unsignedUpTo(t, preset, math.MaxUint32)
 	f, ok := lzma.Preset(uint32(n))
 	if err == nil && !ok {

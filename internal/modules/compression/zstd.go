@@ -141,7 +141,11 @@ func parameterBounds(t *Thread, id int32, isCompress bool) (*object.Tuple, error
 
 func checkLevel(t *Thread, level int) error {
 	if p := compressing.find(zstdLevel); level < p.lowest || level > p.highest {
-		return t.Raise(object.ValueError, "illegal compression level %d; the valid range is [%d, %d]", level, p.lowest, p.highest)
+		shown := ""
+		if level == int(int32(level)) {
+			shown = fmt.Sprint(" ", level)
+		}
+		return t.Raise(object.ValueError, "illegal compression level%s; the valid range is [%d, %d]", shown, p.lowest, p.highest)
 	}
 	return nil
 }
@@ -411,6 +415,7 @@ type zstdCompressor struct {
 	lastMode    int
 	pledged     int64 // the size of the next frame, or -1
 	recordsSize bool
+	started     bool // the encoder has been given some of this frame
 	prefixed    bool // the dictionary is for the first frame only
 }
 
@@ -432,7 +437,7 @@ func newZstdCompressor(t *Thread, cls *object.Type, level, optionsValue Value, d
 	}
 	options := []zstd.EOption{
 		zstd.WithEncoderConcurrency(1), zstd.WithZeroFrames(true), zstd.WithLowerEncoderMem(true),
-		zstd.WithEncoderCRC(values[zstdChecksumFlag] != 0),
+		zstd.WithSingleSegment(true), zstd.WithEncoderCRC(values[zstdChecksumFlag] != 0),
 	}
 	if n := values[zstdLevel]; n != 0 {
 		options = append(options, zstd.WithEncoderLevel(zstd.EncoderLevelFromZstd(n)))
@@ -457,28 +462,40 @@ func newZstdCompressor(t *Thread, cls *object.Type, level, optionsValue Value, d
 var errWrongSize = errors.New("the input is not of the size that was pledged")
 
 func (c *zstdCompressor) encode(data []byte, mode int) (out []byte, err error) {
-	fresh := c.lastMode == zstdFlushFrame
-	switch {
-	case c.pledged >= 0 && (int64(len(data)) > c.pledged || mode == zstdFlushFrame && int64(len(data)) < c.pledged):
-		mode, err = zstdFlushFrame, errWrongSize
-	case fresh && mode == zstdFlushFrame && c.recordsSize:
-		c.out = c.encoder.EncodeAll(data, nil)
-	default:
-		if fresh {
-			c.encoder.ResetContentSize(&c.out, c.pledged)
-		}
-		if _, err = c.encoder.Write(data); err == nil && mode == zstdFlushBlock {
-			err = c.encoder.Flush()
-		} else if err == nil && mode == zstdFlushFrame {
-			err = c.encoder.Close()
-		}
+	size := int64(len(data))
+	if c.lastMode == zstdFlushFrame && mode == zstdFlushFrame && c.pledged < 0 {
+		c.pledged = size
 	}
-	if c.lastMode, c.pledged = mode, max(c.pledged-int64(len(data)), -1); mode == zstdFlushFrame {
-		if c.pledged = -1; c.prefixed && err == nil {
+	switch {
+	case c.pledged >= 0 && (size > c.pledged || mode == zstdFlushFrame && size < c.pledged):
+		mode, err = zstdFlushFrame, errWrongSize
+	case !c.started && mode == zstdFlushFrame && c.pledged >= 0 && size <= zstd.MinWindowSize && c.recordsSize:
+		c.out = c.encoder.EncodeAll(data, nil) // Only this records a very small size.
+	case size > 0 || c.started || mode == zstdFlushFrame:
+		err = c.stream(data, mode)
+	}
+	if c.lastMode, c.pledged = mode, max(c.pledged-size, -1); mode == zstdFlushFrame {
+		if c.pledged, c.started = -1, false; c.prefixed && err == nil {
 			c.prefixed, err = false, c.encoder.ResetWithOptions(nil, zstd.WithEncoderDictDelete())
 		}
 	}
 	return c.out.Take(), err
+}
+
+func (c *zstdCompressor) stream(data []byte, mode int) error {
+	if !c.started && c.recordsSize {
+		c.encoder.ResetContentSize(&c.out, c.pledged)
+	} else if !c.started {
+		c.encoder.Reset(&c.out)
+	}
+	c.started = true
+	switch _, err := c.encoder.Write(data); {
+	case err != nil || mode == zstdContinue:
+		return err
+	case mode == zstdFlushBlock:
+		return c.encoder.Flush()
+	}
+	return c.encoder.Close()
 }
 
 // Take more input and return the output that is ready, ending a block or the frame if mode says so.

@@ -23,9 +23,7 @@ func gcdOfTwo(a, b Value) Value {
 	if y, yFits := b.Int64(); xFits && yFits {
 		return object.NewUint64(arith.GCD(arith.Abs(x), arith.Abs(y)))
 	}
-	r := new(object.BigResult)
-	r.Z.GCD(nil, nil, a.BigInt(), b.BigInt())
-	return r.Finish()
+	return object.NewBigInt(new(big.Int).GCD(nil, nil, a.BigInt(), b.BigInt()))
 }
 
 // Return the greatest common divisor of the arguments.
