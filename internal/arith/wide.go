@@ -1,6 +1,9 @@
 package arith
 
-import "math/bits"
+import (
+	"cmp"
+	"math/bits"
+)
 
 // Wide is an integer of up to 128 bits and a sign. Hashes and generators written in Python multiply
 // 64-bit numbers and mask the product, and this spares them math/big. Zero may have either sign.
@@ -34,16 +37,35 @@ func (a Wide) Sub(b Wide) (Wide, bool) { return a.Add(Wide{b.Hi, b.Lo, !b.Negati
 // Mul returns a*b.
 func (a Wide) Mul(b Wide) (Wide, bool) {
 	hi, lo := bits.Mul64(a.Lo, b.Lo)
-	return Wide{hi, lo, a.Negative != b.Negative}, a.Hi|b.Hi == 0
+	if a.Hi|b.Hi == 0 {
+		return Wide{hi, lo, a.Negative != b.Negative}, true
+	}
+	if a.Hi == 0 {
+		a, b = b, a
+	}
+	over, cross := bits.Mul64(a.Hi, b.Lo)
+	hi, carry := bits.Add64(hi, cross, 0)
+	return Wide{hi, lo, a.Negative != b.Negative}, b.Hi|over|carry == 0
 }
 
-// DivMod returns a//b and a%b, for a positive a and a b from 1 to 2**64.
+// DivMod returns a//b and a%b, for a positive a and b.
 func (a Wide) DivMod(b Wide) (q, r Wide, ok bool) {
 	switch {
-	case a.Negative || b.Negative:
+	case a.Negative || b.Negative || b.Hi|b.Lo == 0:
 		return q, r, false
-	case b.Hi != 0 || b.Lo == 0:
-		return Wide{Lo: a.Hi}, Wide{Lo: a.Lo}, b.Hi == 1 && b.Lo == 0
+	case b.Hi == 1 && b.Lo == 0:
+		return Wide{Lo: a.Hi}, Wide{Lo: a.Lo}, true
+	case b.Hi != 0:
+		// Dividing by the top 64 bits of b gives a quotient that is right or one too large.
+		n := bits.LeadingZeros64(b.Hi)
+		q.Lo, _ = bits.Div64(a.Hi>>1, a.Hi<<63|a.Lo>>1, b.Hi<<n|b.Lo>>(64-n))
+		q.Lo = max(q.Lo>>(63-n), 1) - 1
+		taken, _ := q.Mul(b)
+		if r, _ = a.Sub(taken); r.Cmp(b) >= 0 {
+			r, _ = r.Sub(b)
+			q.Lo++
+		}
+		return q, r, true
 	case a.Hi >= b.Lo:
 		q.Hi, a.Hi = a.Hi/b.Lo, a.Hi%b.Lo
 	}
@@ -66,6 +88,20 @@ func (a Wide) Bitwise(b Wide, both, either uint64) (Wide, bool) {
 	r := Wide{Hi: a.Hi&b.Hi&both | (a.Hi^b.Hi)&either, Lo: a.Lo&b.Lo&both | (a.Lo^b.Lo)&either}
 	r.Negative = a.Negative && b.Negative && both != 0 || a.Negative != b.Negative && either != 0
 	return r.complemented(), !r.Negative || r.Hi|r.Lo != 0
+}
+
+// Cmp returns -1, 0 or 1 as a is below, at or above b. Neither is a negative zero.
+func (a Wide) Cmp(b Wide) int {
+	order := 1
+	if a.Negative == b.Negative {
+		if order = cmp.Compare(a.Hi, b.Hi); order == 0 {
+			order = cmp.Compare(a.Lo, b.Lo)
+		}
+	}
+	if a.Negative {
+		return -order
+	}
+	return order
 }
 
 // Lsh returns a<<n.

@@ -4,7 +4,6 @@ package builtins
 // unless both operands are ints.
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 
@@ -320,9 +319,6 @@ func intBigShift(t *Thread, a, b Value, left bool) (Value, error) {
 }
 
 func intBitwise(t *Thread, op bytecode.BinaryOp, a, b Value, both, either uint64) (Value, error) {
-	if x, y, ok := intPair(a, b); ok {
-		return object.NewInt64(x&y&int64(both) | (x^y)&int64(either)), nil
-	}
 	if x, y, ok := intWidePair(a, b); ok {
 		if n, ok := x.Bitwise(y, both, either); ok {
 			return object.NewWideInt(n), nil
@@ -381,10 +377,10 @@ func boolInvert(t *Thread, v Value) (Value, error) {
 
 // IntCompare returns -1, 0 or 1 as the int a is below, at or above the int b.
 func IntCompare(a, b Value) int {
-	x, xFits := a.Int64()
-	switch y, yFits := b.Int64(); {
+	x, xFits := a.Wide()
+	switch y, yFits := b.Wide(); {
 	case xFits && yFits:
-		return cmp.Compare(x, y)
+		return x.Cmp(y)
 	case xFits:
 		return -b.IntSign()
 	case yFits:
@@ -406,7 +402,9 @@ func intHash(_ *Thread, v Value) (int64, error) {
 	if n, ok := v.Int64(); ok {
 		return arith.HashInt64(n), nil
 	}
-	return arith.HashBig(v.BigInt()), nil
+	var scratch object.IntScratch
+	z := scratch.View(v)
+	return arith.HashBig(&z), nil
 }
 
 //taipan:slot object.IntType.Bool

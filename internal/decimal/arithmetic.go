@@ -239,7 +239,7 @@ func (c *Context) Logb(x Number) Number {
 
 // count returns x as an integer, if it is written as one of magnitude at most limit.
 func (x Number) count(limit int64) (int64, bool) {
-	return int64(x.sign()) * int64(x.coef.small), x.Kind == Finite && x.Exp == 0 && x.coef.cmp(nat(uint64(limit))) <= 0
+	return int64(x.sign()) * int64(x.coef.lo), x.Kind == Finite && x.Exp == 0 && x.coef.cmp(nat(uint64(limit))) <= 0
 }
 
 // Scaleb returns x * 10**y.

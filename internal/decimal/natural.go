@@ -1,7 +1,6 @@
 package decimal
 
 import (
-	"cmp"
 	"math"
 	"math/big"
 	"math/bits"
@@ -33,10 +32,11 @@ func checkDigits(n int64) {
 	}
 }
 
-// natural is an immutable integer that is not negative. It is small whenever that fits.
+// natural is an immutable integer that is not negative. It is hi and lo whenever that fits, which
+// covers the default precision.
 type natural struct {
-	small uint64
-	large *big.Int
+	hi, lo uint64
+	large  *big.Int
 }
 
 var smallPowers = [...]uint64{
@@ -47,7 +47,11 @@ var largePowers [1024]atomic.Pointer[big.Int]
 
 func pow10(n int64) natural {
 	if n < int64(len(smallPowers)) {
-		return natural{small: smallPowers[n]}
+		return nat(smallPowers[n])
+	}
+	if n <= 38 {
+		hi, lo := bits.Mul64(1e19, smallPowers[n-19])
+		return natural{hi: hi, lo: lo}
 	}
 	if n >= int64(len(largePowers)) {
 		checkDigits(n)
@@ -59,63 +63,62 @@ func pow10(n int64) natural {
 	return natural{large: largePowers[n].Load()}
 }
 
-func nat(n uint64) natural { return natural{small: n} }
+func nat(n uint64) natural { return natural{lo: n} }
+
+func fromWide(w arith.Wide) natural { return natural{hi: w.Hi, lo: w.Lo} }
 
 func fromBig(z *big.Int) natural {
-	if z.IsUint64() {
-		return natural{small: z.Uint64()}
+	var low [2]big.Word
+	if copy(low[:], z.Bits()) < len(z.Bits()) {
+		return natural{large: z}
 	}
-	return natural{large: z}
+	return natural{hi: uint64(low[1]), lo: uint64(low[0])}
 }
 
-// scratch lets a small natural pose as a big.Int without allocating.
-type scratch struct {
-	z    big.Int
-	word [1]big.Word
-}
-
-func (a natural) in(s *scratch) *big.Int {
-	if a.large != nil {
-		return a.large
-	}
-	s.word[0] = big.Word(a.small)
-	return s.z.SetBits(s.word[:])
-}
+func (a natural) wide() arith.Wide { return arith.Wide{Hi: a.hi, Lo: a.lo} }
 
 func (a natural) big() *big.Int {
 	if a.large != nil {
 		return a.large
 	}
-	return new(big.Int).SetUint64(a.small)
+	return new(big.Int).SetBits([]big.Word{big.Word(a.lo), big.Word(a.hi)})
 }
+
+func (a natural) isWord() bool { return a.hi == 0 && a.large == nil }
 
 func (a natural) isZero() bool { return a == natural{} }
 
-func (a natural) isOdd() bool { return a.small&1 != 0 || a.large != nil && a.large.Bit(0) != 0 }
+func (a natural) isOdd() bool { return a.lo&1 != 0 || a.large != nil && a.large.Bit(0) != 0 }
 
 // digits counts decimal digits. Zero has one.
 func (a natural) digits() int64 {
-	if a.large == nil {
-		n := bits.Len64(a.small) * 1233 >> 12
-		if a.small|1 >= smallPowers[n] {
+	const log10Of2 = 1233 // over 4096
+	if a.isWord() {
+		n := bits.Len64(a.lo) * log10Of2 >> 12
+		if a.lo|1 >= smallPowers[n] {
 			n++
 		}
 		return int64(n)
 	}
-	// Comparing with a power of ten is needed only when the logarithm is too close to call.
-	f, exp := arith.FrexpBig(a.large)
-	log := math.Log10(f) + float64(exp)*(math.Ln2/math.Ln10)
-	n := math.Round(log)
-	if log < n-1e-6 || log < n+1e-6 && a.cmp(pow10(int64(n))) < 0 {
-		return int64(n)
+	n := int64((64 + bits.Len64(a.hi)) * log10Of2 >> 12)
+	if a.large != nil {
+		// Comparing with a power of ten is needed only when the logarithm is too close to call.
+		f, exp := arith.FrexpBig(a.large)
+		log := math.Log10(f) + float64(exp)*(math.Ln2/math.Ln10)
+		if n = int64(math.Round(log)); math.Abs(log-float64(n)) > 1e-6 {
+			return int64(log) + 1
+		}
 	}
-	return int64(n) + 1
+	if a.cmp(pow10(n)) < 0 {
+		return n
+	}
+	return n + 1
 }
 
 func (a natural) cmp(b natural) int {
 	switch {
 	case a.large == nil && b.large == nil:
-		return cmp.Compare(a.small, b.small)
+		return a.wide().Cmp(b.wide())
 	case a.large == nil:
 		return -1
 	case b.large == nil:
@@ -125,46 +128,40 @@ func (a natural) cmp(b natural) int {
 }
 
 func (a natural) add(b natural) natural {
-	if sum, carry := bits.Add64(a.small, b.small, 0); carry == 0 && a.large == nil && b.large == nil {
-		return nat(sum)
+	if sum, ok := a.wide().Add(b.wide()); ok && a.large == nil && b.large == nil {
+		return fromWide(sum)
 	}
-	var s [2]scratch
-	return natural{large: new(big.Int).Add(a.in(&s[0]), b.in(&s[1]))}
+	return natural{large: new(big.Int).Add(a.big(), b.big())}
 }
 
 // sub returns a-b, given that a >= b.
 func (a natural) sub(b natural) natural {
 	if a.large == nil {
-		return nat(a.small - b.small)
+		difference, _ := a.wide().Sub(b.wide())
+		return fromWide(difference)
 	}
-	var s scratch
-	return fromBig(new(big.Int).Sub(a.large, b.in(&s)))
+	return fromBig(new(big.Int).Sub(a.large, b.big()))
 }
 
 func (a natural) mul(b natural) natural {
-	if hi, lo := bits.Mul64(a.small, b.small); hi == 0 && a.large == nil && b.large == nil {
-		return nat(lo)
+	if product, ok := a.wide().Mul(b.wide()); ok && a.large == nil && b.large == nil {
+		return fromWide(product)
 	}
-	var s [2]scratch
-	x, y := a.in(&s[0]), b.in(&s[1])
+	x, y := a.big(), b.big()
 	checkDigits(int64(x.BitLen()+y.BitLen()) / 4)
 	return fromBig(new(big.Int).Mul(x, y))
 }
 
 func (a natural) divMod(b natural) (q, r natural) {
 	switch {
-	case a.large == nil && b.large == nil:
-		return nat(a.small / b.small), nat(a.small % b.small)
-	case a.large == nil:
+	case a.large != nil:
+		quotient, remainder := new(big.Int).QuoRem(a.large, b.big(), new(big.Int))
+		return fromBig(quotient), fromBig(remainder)
+	case b.large != nil:
 		return natural{}, a
 	}
-	if words := a.large.Bits(); b.large == nil && len(words) == 2 && uint64(words[1]) < b.small {
-		q, r := bits.Div64(uint64(words[1]), uint64(words[0]), b.small)
-		return nat(q), nat(r)
-	}
-	var s scratch
-	quotient, remainder := new(big.Int).QuoRem(a.large, b.in(&s), new(big.Int))
-	return fromBig(quotient), fromBig(remainder)
+	quotient, remainder, _ := a.wide().DivMod(b.wide())
+	return fromWide(quotient), fromWide(remainder)
 }
 
 // shifted returns a * 10**n.
@@ -185,8 +182,11 @@ func (a natural) split(n int64) (high, low natural) {
 
 // trimmed removes at most limit trailing zeros from a nonzero a, and says how many.
 func (a natural) trimmed(limit int64) (natural, int64) {
-	var s scratch
-	limit = min(limit, int64(a.in(&s).TrailingZeroBits()))
+	if a.lo != 0 {
+		limit = min(limit, int64(bits.TrailingZeros64(a.lo)))
+	} else {
+		limit = min(limit, int64(a.big().TrailingZeroBits()))
+	}
 	removed := int64(0)
 	for step := int64(1) << bits.Len64(uint64(max(limit, 0))); step > 0; step /= 2 {
 		if removed+step <= limit {
@@ -199,8 +199,8 @@ func (a natural) trimmed(limit int64) (natural, int64) {
 }
 
 func (a natural) appendTo(dst []byte) []byte {
-	if a.large != nil {
-		return a.large.Append(dst, 10)
+	if !a.isWord() {
+		return append(dst, a.big().Append(nil, 10)...)
 	}
-	return strconv.AppendUint(dst, a.small, 10)
+	return strconv.AppendUint(dst, a.lo, 10)
 }

@@ -33,7 +33,7 @@ type Number struct {
 }
 
 var (
-	one = Number{coef: natural{small: 1}}
+	one = Number{coef: natural{lo: 1}}
 	nan = Number{Kind: QuietNaN}
 )
 
@@ -142,7 +142,7 @@ func (x Number) Hash() int64 {
 	// By Fermat's little theorem, exponents count modulo one less than the prime.
 	scale := arith.PowMod(10, uint64(arith.Mod(x.Exp, arith.HashModulus-1)), arith.HashModulus)
 	_, residue := x.coef.divMod(nat(arith.HashModulus))
-	return arith.HashInt64(int64(x.sign()) * int64(arith.MulMod(residue.small, scale, arith.HashModulus)))
+	return arith.HashInt64(int64(x.sign()) * int64(arith.MulMod(residue.lo, scale, arith.HashModulus)))
 }
 
 // Cmp returns -1, 0 or 1 as x is below, at or above y. Neither may be a NaN.

@@ -63,8 +63,8 @@ func (x Number) Float() float64 {
 	if x.IsNaN() {
 		x.coef = natural{}
 	}
-	if x.Kind == Finite && x.coef.large == nil && x.coef.small < 1<<53 && -22 <= x.Exp && x.Exp <= 0 {
-		if f := float64(x.coef.small) / math.Pow10(int(-x.Exp)); !x.Negative {
+	if x.Kind == Finite && x.coef.isWord() && x.coef.lo < 1<<53 && -22 <= x.Exp && x.Exp <= 0 {
+		if f := float64(x.coef.lo) / math.Pow10(int(-x.Exp)); !x.Negative {
 			return f
 		}
 	}

@@ -11,7 +11,7 @@ import (
 type Int struct {
 	Header
 	small int64
-	big   *big.Int // nil if the number fits in small; never changed
+	big   *big.Int // nil if the number fits in small; never changed. See also wideInt.
 }
 
 // Float is a float that is not held in the word.
@@ -78,7 +78,15 @@ func (v Value) BigInt() *big.Int {
 	if n, ok := v.Int64(); ok {
 		return big.NewInt(n)
 	}
-	return Cast[Int](v).big
+	if !Cast[Int](v).isWide() {
+		return Cast[Int](v).big
+	}
+	both := new(struct {
+		z     big.Int
+		words IntScratch
+	})
+	both.z = both.words.View(v)
+	return &both.z
 }
 
 // ExactInt returns v, for which IsInt holds, as an exact int.

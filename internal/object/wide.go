@@ -11,11 +11,20 @@ import (
 // DefaultMaxStrDigits is the first value of sys.get_int_max_str_digits().
 const DefaultMaxStrDigits = 4300
 
-// wideInt is an int of one or two words, all in one piece.
+// wideInt is an int of up to 128 bits that does not fit in an int64. Its small holds the low half
+// of the magnitude, and its big points to one of wideSigns.
 type wideInt struct {
 	Int
-	z     big.Int
-	words [2]big.Word
+	high uint64
+}
+
+// wideSigns are markers: positive, and then negative.
+var wideSigns [2]big.Int
+
+func (n *Int) isWide() bool { return n.big == &wideSigns[0] || n.big == &wideSigns[1] }
+
+func (n *Int) wide() arith.Wide {
+	return arith.Wide{Hi: (*wideInt)(unsafe.Pointer(n)).high, Lo: uint64(n.small), Negative: n.big == &wideSigns[1]}
 }
 
 // NewWideInt returns n as an int.
@@ -26,13 +35,12 @@ func NewWideInt(n arith.Wide) Value {
 	if n.Hi == 0 && n.Lo <= 1<<63 && n.Negative {
 		return NewInt64(-int64(n.Lo))
 	}
-	// It points only to a static shape and to itself, so the collector need not look inside.
-	w := (*wideInt)(unsafe.Pointer(new([unsafe.Sizeof(wideInt{}) / 8]uintptr)))
-	w.shape, w.big, w.words = &intType.Root, &w.z, [2]big.Word{big.Word(n.Lo), big.Word(n.Hi)}
-	if w.z.SetBits(w.words[:]); n.Negative {
-		w.z.Neg(&w.z)
+	sign := &wideSigns[0]
+	if n.Negative {
+		sign = &wideSigns[1]
 	}
-	return w.Value()
+	// It points only to static data, so the collector need not look inside.
+	return Value{unsafe.Pointer(&[4]uintptr{uintptr(unsafe.Pointer(&intType.Root)), uintptr(n.Lo), uintptr(unsafe.Pointer(sign)), uintptr(n.Hi)})}
 }
 
 // Wide returns v if it is an int, subclasses included, of at most 128 bits.
@@ -46,6 +54,9 @@ func (v Value) Wide() (arith.Wide, bool) {
 	}
 	if n.big == nil {
 		return arith.Widen(n.small), true
+	}
+	if n.isWide() {
+		return n.wide(), true
 	}
 	words := n.big.Bits()
 	w := arith.Wide{Lo: uint64(words[0]), Negative: n.big.Sign() < 0}
@@ -71,10 +82,12 @@ func NewIntRoom(z *big.Int, words int) IntRoom {
 
 // Finish returns z as an int. Nobody may change z afterwards.
 func (room IntRoom) Finish(z *big.Int) Value {
-	if z.IsInt64() {
-		return NewInt64(z.Int64())
-	}
 	words := z.Bits()
+	if len(words) <= 2 {
+		var low [2]big.Word
+		copy(low[:], words)
+		return NewWideInt(arith.Wide{Hi: uint64(low[1]), Lo: uint64(low[0]), Negative: z.Sign() < 0})
+	}
 	if &words[0] != &room[intPrefix] || len(room) > 2*len(words)+32 {
 		// The result outgrew its room, or would keep far too much of it alive.
 		room = make(IntRoom, int(intPrefix)+len(words))
@@ -92,16 +105,16 @@ func (room IntRoom) Finish(z *big.Int) Value {
 }
 
 // IntScratch lets a small int pose as a big.Int from the stack.
-type IntScratch [1]big.Word
+type IntScratch [2]big.Word
 
 // View returns the value of v, for which IsInt holds, in a form that the caller must not change.
 func (s *IntScratch) View(v Value) (z big.Int) {
-	n, fits := v.Int64()
+	n, fits := v.Wide()
 	if !fits {
 		return *Cast[Int](v).big
 	}
-	s[0] = big.Word(arith.Abs(n))
-	if z.SetBits(s[:]); n < 0 {
+	*s = IntScratch{big.Word(n.Lo), big.Word(n.Hi)}
+	if z.SetBits(s[:]); n.Negative {
 		z.Neg(&z)
 	}
 	return z
@@ -112,5 +125,12 @@ func (v Value) IntSign() int {
 	if n, ok := v.Int64(); ok {
 		return int(n>>63 | int64(uint64(-n)>>63))
 	}
-	return Cast[Int](v).big.Sign()
+	switch z := Cast[Int](v).big; z {
+	case &wideSigns[0]:
+		return 1
+	case &wideSigns[1]:
+		return -1
+	default:
+		return z.Sign()
+	}
 }
