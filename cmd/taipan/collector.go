@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"github.com/taipan-py/taipan/internal/heap"
 )
 
 const (
@@ -18,6 +20,7 @@ const (
 // default collects a small heap so often that allocation costs twice as much. GOGC overrides this,
 // and GOMEMLIMIT holds in any case.
 func paceCollector() {
+	heap.UseHugePages()
 	if os.Getenv("GOGC") != "" {
 		return
 	}

@@ -121,6 +121,14 @@ func rangeCompare(t *Thread, r *object.Range, other Value, op bytecode.CompareOp
 //taipan:slot object.RangeType.GetItem
 func rangeGetItem(t *Thread, r *object.Range, key Value) (Value, error) {
 	if slice := key.Slice(); slice != nil {
+		if r.Len.IsSmallInt() && rangeIsSmall(r) && slice.Step == object.None {
+			bounds, _, err := slice.Resolve(t, int(r.Len.SmallInt()))
+			at := func(i int) Value { return object.NewInt64(r.Start.SmallInt() + int64(i)*r.Step.SmallInt()) }
+			if err != nil {
+				return Value{}, err
+			}
+			return rangeOf(t, at(bounds.Start), at(bounds.Stop), r.Step).Value(), nil
+		}
 		start, stop, step, err := sliceResolveBig(t, slice, r.Len.BigInt())
 		if err != nil {
 			return Value{}, err

@@ -139,7 +139,7 @@ func (layout *Layout) New() (object unsafe.Pointer) {
 
 func (layout *Layout) refill() unsafe.Pointer {
 	object := layout.one()
-	if writeBarrier.enabled {
+	if Reach(object, layout.size); writeBarrier.enabled {
 		return object
 	}
 	if id := pin(); id < len(byProcessor) {

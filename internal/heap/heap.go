@@ -28,6 +28,15 @@ func LayoutOf[T any]() *Layout {
 	return &Layout{numLayouts - 1, unsafe.Sizeof(*new(T)), func() unsafe.Pointer { return unsafe.Pointer(new(T)) }}
 }
 
+// Make is make for a slice that may be large.
+func Make[T any](n int) []T {
+	s := make([]T, n)
+	if size := uintptr(n) * unsafe.Sizeof(s[0]); size > spanSize {
+		Reach(unsafe.Pointer(unsafe.SliceData(s)), size)
+	}
+	return s
+}
+
 // MaxWords is the largest size that Words has a layout for.
 const MaxWords = 24
 
@@ -85,6 +94,7 @@ const warmUp = 64
 // Refill returns an object when Take has none, and fills the pool if it can.
 func (p *Pool) Refill(layout *Layout) unsafe.Pointer {
 	object := layout.one() // which also lets Go start a collection
+	Reach(object, layout.size)
 	if canClaim && p.prepare(layout) {
 		pin()
 		p.claim(layout)

@@ -151,8 +151,11 @@ func (b *builder) Concat(x, y *val) *val {
 func (b *builder) lock(owner *uop.Value, offset uintptr) *uop.Value {
 	g := b.g
 	g.Store(b.inThread(threadInside), g.Add(g.AsInt(owner), g.Int(int64(offset))))
-	id := g.Load(uop.Int, uop.At(g.Thread(), threadID, uop.Immutable).Sized(uop.U32))
-	return g.Compare(uop.Eq, g.Load(uop.Int, uop.At(owner, offset, uop.Volatile).Sized(uop.U32)), id)
+	return g.Compare(uop.Eq, g.Load(uop.Int, uop.At(owner, offset, uop.Volatile).Sized(uop.U32)), b.threadID())
+}
+
+func (b *builder) threadID() *uop.Value {
+	return b.g.Load(uop.Int, uop.At(b.g.Thread(), threadID, uop.Immutable).Sized(uop.U32))
 }
 
 func (b *builder) unlock() { b.g.Store(b.inThread(threadInside), b.g.Int(0)) }

@@ -80,7 +80,7 @@ func (b *builder) Return(v *val) {
 		b.follow(edge{plain, after})
 	}
 	if act.unit.Suspends {
-		g.CallGo(quiet(vm.FinishGenerator), g.Thread(), b.frame(act))
+		b.finishGenerator()
 		returned := b.errorWords(vm.Returned)
 		g.Return(word, returned[0], returned[1])
 	} else {

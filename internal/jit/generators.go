@@ -67,6 +67,21 @@ func (b *builder) yield(word *uop.Value) {
 	b.state = nil
 }
 
+// finishGenerator is vm.FinishGenerator, for a frame that has no frame object.
+func (b *builder) finishGenerator() {
+	g, act := b.g, b.act
+	registers := act.unit.FrameWords - object.FrameWords
+	if registers > maxInlineDisplay {
+		g.CallGo(quiet(vm.FinishGenerator), g.Thread(), b.frame(act))
+		return
+	}
+	for r := range registers {
+		g.StoreBarrier(b.inFrame(act, registerOffset(r)), g.Ptr(nil))
+	}
+	g.Store(b.inFrame(act, frameBack), g.Int(0))
+	g.Store(stateOf(g.AsPtr(g.Sub(b.frame(act), g.Int(int64(generatorFrame))))), g.Int(object.GeneratorFinished))
+}
+
 // yieldIf passes on what a delegate has yielded.
 func (b *builder) yieldIf(cond, word *uop.Value) {
 	yielding, otherwise := edge{b.g.NewBlock(), b.state.clone()}, edge{b.g.NewBlock(), b.state}
@@ -120,17 +135,30 @@ func (b *builder) newGenerator(fn *val, unit *vm.Unit, params []*val) *val {
 	for i, param := range params {
 		words[i] = b.box(param)
 	}
-	p := g.CallGo(quiet(vm.NewGenerator), g.Thread(), fn.boxed, b.pointer(unit))[0]
+	p := b.allocate(object.GeneratorWords(unit.FrameWords - object.FrameWords))
+	for _, field := range []struct {
+		offset uintptr
+		word   *uop.Value
+	}{
+		{0, b.pointer(&unit.GeneratorType().Root)},
+		{generatorMutex, b.threadID()},
+		{generatorEntry, b.pointer(&unit.Start)},
+		{generatorOrigin, b.pointer(b.site)},
+		{generatorFrame + frameFunc, fn.boxed},
+		{generatorFrame + frameUnit, b.pointer(unit)},
+		{generatorFrame + frameIP, b.pointer(&unit.Sites[0])},
+	} {
+		g.Store(uop.At(p, field.offset, uop.Volatile), field.word)
+	}
 	for i, word := range words {
 		g.Store(uop.At(p, generatorFrame+registerOffset(i), uop.Volatile), word)
 	}
-	g.Store(uop.At(p, generatorOrigin, uop.Volatile), b.pointer(b.site))
-	if vm.CoroutineCreated != nil && unit.GeneratorType() == object.CoroutineType {
+	if unit.GeneratorType() == object.CoroutineType && !b.act.unit.AwaitsAtOnce(b.pc) {
 		b.callOut(loud(startCoroutine), g.Thread(), p)
 	} else if unit.HasCells() {
-		g.CallGo(quiet(vm.StartGenerator), g.Thread(), p)
+		g.CallGo(quiet(vm.MakeCells), g.AsPtr(g.Add(p, g.Int(int64(generatorFrame)))))
 	}
 	return objectVal(p, unit.GeneratorType())
 }
 
-func startCoroutine(t *object.Thread, g *object.Generator) { vm.StartGenerator(t, g) }
+func startCoroutine(t *object.Thread, g *object.Generator) { vm.StartGenerator(t, g, false) }

@@ -95,6 +95,10 @@ func (b *builder) shortCut(op bytecode.Op) bool {
 			text := b.g.CallGo(quiet(vm.PlainText), b.box(v))[0]
 			return b.finishIf(text, objectVal(text, object.StrType))
 		}
+	case bytecode.GetSlice:
+		v := b.solid(b.operand(s.B))
+		part := b.g.CallGo(quiet(vm.PlainSlice), b.g.Thread(), b.box(v), b.box(b.get(s.C)), b.box(b.get(s.C+1)), b.box(b.get(s.C+2)))[0]
+		return b.finishIf(part, &val{boxed: part, shape: v.shape})
 	case bytecode.MatchException:
 		if cls := b.operand(s.C); cls.isConst && cls.known.Class() != nil && cls.known.Class().IsSubtype(object.BaseException) {
 			b.set(s.A, b.boolVal(b.g.CallGo(quiet(object.Value.IsInstance), b.get(s.B).boxed, cls.boxed)[0]))

@@ -100,7 +100,7 @@ func newWords(n int) unsafe.Pointer {
 	if n <= heap.MaxWords {
 		return heap.Words(n).New()
 	}
-	return unsafe.Pointer(unsafe.SliceData(make([]Value, n)))
+	return unsafe.Pointer(unsafe.SliceData(heap.Make[Value](n)))
 }
 
 // NewInstance allocates an instance of a class whose only native base is object.

@@ -105,8 +105,8 @@ func newDictTable(n int) *dictTable {
 	size := 1 << bits.Len(uint(n+n/2))
 	capacity := size * 2 / 3
 	return &dictTable{
-		entries:  &make([]dictEntry, capacity)[0],
-		hashes:   &make([]uint32, capacity+size)[0],
+		entries:  &heap.Make[dictEntry](capacity)[0],
+		hashes:   &heap.Make[uint32](capacity + size)[0],
 		capacity: uint32(capacity),
 		mask:     uint32(size - 1),
 	}

@@ -139,9 +139,12 @@ const (
 // SetState publishes the generator's state.
 func (g *Generator) SetState(state uint32) { storeUint32(&g.State, state) }
 
+// GeneratorWords is the size of a generator with n registers.
+func GeneratorWords(n int) int { return int(unsafe.Sizeof(Generator{})/8) + n }
+
 // AllocGenerator returns a generator of class typ with room for n registers.
 func AllocGenerator(typ *Type, n int) *Generator {
-	g := (*Generator)(newWords(int(unsafe.Sizeof(Generator{})/8) + n + 1))
+	g := (*Generator)(newWords(GeneratorWords(n)))
 	g.shape = &typ.Root
 	return g
 }

@@ -97,7 +97,7 @@ func (l *List) allocate(n int, numbers bool) {
 	n |= 1 // with the length, a multiple of 16 bytes
 	var store *listStore
 	if numbers = numbers && n >= minNumbersOnly; numbers {
-		store = (*listStore)(unsafe.Pointer(unsafe.SliceData(make([]uint64, 1+n))))
+		store = (*listStore)(unsafe.Pointer(unsafe.SliceData(heap.Make[uint64](1 + n))))
 		l.capacity = uint32(n) | NumbersOnlyBit
 	} else {
 		store = (*listStore)(newWords(1 + n))

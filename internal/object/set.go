@@ -3,6 +3,8 @@ package object
 import (
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/taipan-py/taipan/internal/heap"
 )
 
 // Set is a set or a frozenset. Programs print sets of ints and expect CPython's order, so the sizes
@@ -67,7 +69,7 @@ func newSetTable(n int) *setTable {
 	for size <= n {
 		size <<= 1
 	}
-	return &setTable{entries: &make([]setEntry, size)[0], mask: uint32(size - 1)}
+	return &setTable{entries: &heap.Make[setEntry](size)[0], mask: uint32(size - 1)}
 }
 
 // setProbe walks the entries that may hold a key.

@@ -134,7 +134,7 @@ func AllocStr(size, length int) (*Str, []byte) {
 	if size <= maxShortStr {
 		return newShortStr(size, length)
 	}
-	text := make([]byte, size)
+	text := heap.Make[byte](size)
 	return MakeStr(unsafe.String(&text[0], size), length), text
 }
 
@@ -287,7 +287,7 @@ func (t *Thread) ConcatStr(a, b *Str) (Value, error) {
 		if err := t.CheckSize(capacity, 1); err != nil {
 			return Value{}, err
 		}
-		room = &spareRoom{buffer: make([]byte, capacity)}
+		room = &spareRoom{buffer: heap.Make[byte](capacity)}
 		room.used.Store(int64(size))
 		copy(room.buffer, a.s)
 	}

@@ -27,6 +27,9 @@ type Thread struct {
 	// Pools are where machine code allocates. It empties their slots without a barrier, as it does frames'.
 	Pools [heap.NumSizes]heap.Pool
 
+	// SpareSlice stands in for a slice that nothing can keep.
+	SpareSlice *Slice
+
 	Ident   uint64 // threading.get_ident()
 	Context Value  // the current contextvars.Context, or zero
 	// TraceFunc and ProfileFunc are zero when unset. Tracing is set while either is, and no hook is running.
@@ -194,8 +197,10 @@ func (t *Thread) LeaveRepr() {
 // Protect runs body and, as a last resort, turns a Go panic in it into SystemError.
 func (t *Thread) Protect(body func() error) (err error) {
 	frame, top, nesting, reprs := t.Frame, t.Top, t.nesting, len(t.inRepr)
+	mark := t.Mark()
 	defer func() {
 		if cause := recover(); cause != nil {
+			t.Rewind(mark)
 			t.Frame, t.nesting, t.Inside, t.inRepr = frame, nesting, 0, t.inRepr[:reprs]
 			t.Pop(top)
 			err = t.InternalError(cause)

@@ -75,7 +75,7 @@ func newFrame(t *Thread, fn *object.Function, self Value, args object.Args, kind
 		if err := bind(t, &generator.Frame, self, args); err != nil {
 			return nil, nil, err
 		}
-		StartGenerator(t, generator)
+		StartGenerator(t, generator, kind == ToRegister && UnitOf(t.Frame.Unit).AwaitsAtOnce(t.Frame.PC()))
 		return &generator.Frame, generator, nil
 	}
 	top := t.Top

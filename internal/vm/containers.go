@@ -34,6 +34,19 @@ func sliceAt(f *Frame, first uint16) Value {
 
 func opBuildSlice(_ *Thread, f *Frame, s *Site) (Value, error) { return sliceAt(f, s.B), nil }
 
+// plainSlice returns a slice that is good until the next call, if the bounds need no Python code.
+func plainSlice(t *Thread, start, stop, step Value) Value {
+	plain := func(bound Value) bool { return bound.IsSmallInt() || bound == object.None }
+	if !plain(start) || !plain(stop) || !plain(step) || step == zero {
+		return Value{}
+	}
+	if t.SpareSlice == nil {
+		t.SpareSlice = object.NewSlice(start, stop, step)
+	}
+	t.SpareSlice.Start, t.SpareSlice.Stop, t.SpareSlice.Step = start, stop, step
+	return t.SpareSlice.Value()
+}
+
 // simpleBound resolves a bound that is None or a small int against a length.
 func simpleBound(v Value, omitted, length int) (int, bool) {
 	if !v.IsSmallInt() {
@@ -46,27 +59,58 @@ func simpleBound(v Value, omitted, length int) (int, bool) {
 	return min(max(i, 0), length), true
 }
 
-func opGetSlice(t *Thread, f *Frame, s *Site, v Value) (Value, error) {
-	if IsWalkable(v) && v.List() == nil && *register(f, s.C+2) == object.None {
+// PlainSlice slices a built-in sequence, or gives zero if that might need Python code or fail.
+func PlainSlice(t *Thread, v, from, to, step Value) Value {
+	if !IsWalkable(v) && !v.IsExactly(object.RangeType) {
+		return Value{}
+	}
+	if kind := v.HeapShape().Kind; step == object.None && kind != object.KindOther {
 		n := length(v)
-		start, startOK := simpleBound(*register(f, s.C), 0, n)
-		stop, stopOK := simpleBound(*register(f, s.C+1), n, n)
-		if stop = max(start, stop); startOK && stopOK && stop-start < n {
-			switch v.Kind() {
-			case object.KindStr:
-				return v.Str().Sub(start, stop).Value(), nil
-			case object.KindTuple:
-				return object.NewTuple(v.Tuple().Items()[start:stop]...).Value(), nil
-			case object.KindBytes:
-				return object.NewBytes(v.Bytes().Data()[start:stop]), nil
-			}
+		start, startOK := simpleBound(from, 0, n)
+		stop, stopOK := simpleBound(to, n, n)
+		switch stop = max(start, stop); {
+		case !startOK || !stopOK:
+			return Value{}
+		case kind == object.KindList:
+			l := object.Cast[object.List](v)
+			t.Lock(&l.Mutex)
+			items := l.Locked()
+			part := object.NewList(t, items[min(start, len(items)):min(stop, len(items))]...)
+			t.Unlock(&l.Mutex)
+			return part.Value()
+		case stop-start == n:
+			return v
+		case kind == object.KindStr:
+			return v.Str().Sub(start, stop).Value()
+		case kind == object.KindTuple:
+			return object.NewTuple(v.Tuple().Items()[start:stop]...).Value()
 		}
+		return object.NewBytes(v.Bytes().Data()[start:stop])
+	}
+	slice := plainSlice(t, from, to, step)
+	if slice.IsZero() {
+		return slice
+	}
+	part, _ := v.Type().GetItem(t, v, slice)
+	return part
+}
+
+func opGetSlice(t *Thread, f *Frame, s *Site, v Value) (Value, error) {
+	if part := PlainSlice(t, v, *register(f, s.C), *register(f, s.C+1), *register(f, s.C+2)); !part.IsZero() {
+		return part, nil
 	}
 	return t.GetItem(v, sliceAt(f, s.C))
 }
 
 func opSetSlice(t *Thread, f *Frame, s *Site, value, v Value) (Value, error) {
-	return object.None, t.SetItem(v, sliceAt(f, s.C), value)
+	var slice Value
+	if v.IsExactly(object.ListType) && IsWalkable(value) {
+		slice = plainSlice(t, *register(f, s.C), *register(f, s.C+1), *register(f, s.C+2))
+	}
+	if slice.IsZero() {
+		slice = sliceAt(f, s.C)
+	}
+	return object.None, t.SetItem(v, slice, value)
 }
 
 func opBuildSet(t *Thread, f *Frame, s *Site) (Value, error) {

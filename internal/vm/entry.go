@@ -76,26 +76,25 @@ const AreaHeadroom = 128
 // runCompiled runs an entry's code. Unless that gives Exited or an exception, which are for
 // t.Frame, the frame has returned or yielded.
 func runCompiled(t *Thread, f *Frame, e *Entry, sent Value) (Value, error) {
-	code, top := e.Code.Load(), t.Top
+	code, top, area := e.Code.Load(), t.Top, frameAddress(f)
 	if code == nil {
 		return Value{}, e.Decline(t, f, sent)
 	}
 	if t.ShadeFrames == nil {
-		t.ShadeFrames = shadeFrames
-		for i := range t.Pools {
-			t.Pools[i].Reset()
+		prepareThread(t)
+	}
+	if !e.InFrame() {
+		area = top
+		if words := code.AreaBytes()/8 + AreaHeadroom; top+8*uintptr(words) > t.Limit {
+			area = uintptr(t.Push(words))
+			t.Top = area
 		}
 	}
-	area := unsafe.Pointer(f)
-	if !e.InFrame() {
-		area = t.Push(code.AreaBytes()/8 + AreaHeadroom)
-		t.Top = uintptr(area)
-	}
-	result, err, ran := bridge.Run(&t.State, code, area, unsafe.Pointer(f), sent.Pointer())
+	result, err, ran := bridge.Run(&t.State, code, *(*unsafe.Pointer)(unsafe.Pointer(&area)), unsafe.Pointer(f), sent.Pointer())
 	switch {
 	case !ran:
 		t.Pop(top)
-		err = e.Decline(t, f, sent)
+		return Value{}, e.Decline(t, f, sent)
 	case err != nil && err != Returned:
 	case e.Unit.Suspends:
 		t.Pop(top)
@@ -103,6 +102,13 @@ func runCompiled(t *Thread, f *Frame, e *Entry, sent Value) (Value, error) {
 		t.Pop(frameAddress(f))
 	}
 	return object.FromPointer(result), err
+}
+
+func prepareThread(t *Thread) {
+	t.ShadeFrames = shadeFrames
+	for i := range t.Pools {
+		t.Pools[i].Reset()
+	}
 }
 
 // enter is run, for a frame linked ToGo, by way of the entry's code if it has any.

@@ -57,12 +57,18 @@ func NewGenerator(t *Thread, fn *object.Function, u *Unit) *object.Generator {
 	return g
 }
 
+// AwaitsAtOnce reports whether the call at pc is the operand of an await, so that a coroutine from it cannot be forgotten.
+func (u *Unit) AwaitsAtOnce(pc int) bool {
+	call, next := u.Code.Instrs[pc], u.Code.Instrs[pc+1]
+	return next.Op == bytecode.GetAwaitable && next.B == call.A
+}
+
 // StartGenerator completes a new generator.
-func StartGenerator(t *Thread, g *object.Generator) {
+func StartGenerator(t *Thread, g *object.Generator, awaited bool) {
 	if UnitOf(g.Frame.Unit).hasCells {
 		MakeCells(&g.Frame)
 	}
-	if CoroutineCreated != nil && g.Type() == object.CoroutineType {
+	if CoroutineCreated != nil && (!awaited || t.OriginDepth > 0) && g.Type() == object.CoroutineType {
 		CoroutineCreated(t, g)
 	}
 }
@@ -138,7 +144,11 @@ func FinishGenerator(t *Thread, f *Frame) {
 	if f.Object != nil {
 		t.EndFrame(f)
 	}
-	clear(f.Registers(0, UnitOf(f.Unit).FrameWords-object.FrameWords))
+	for i := range uint16(UnitOf(f.Unit).FrameWords - object.FrameWords) {
+		if r := register(f, i); r.IsPointer() { // for so few, clear's call costs more than the stores
+			*r = Value{}
+		}
+	}
 	f.Back = nil
 	GeneratorOf(f).SetState(object.GeneratorFinished)
 }

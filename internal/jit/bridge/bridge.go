@@ -71,17 +71,27 @@ const (
 )
 
 // Run calls code with an area and two arguments, and returns its three words as a
-// pointer and an error. It may be called from a Go function that machine code called, and
-// a panic may pass through it. It reports false, having run nothing, if the thread's
+// pointer and an error. It may be called from a Go function that machine code called.
+// Whoever recovers a panic that has passed through it calls Rewind. It reports false, having run nothing, if the thread's
 // native stack is full or cannot be mapped.
 func Run(s *State, code *Code, area, a, b unsafe.Pointer) (result unsafe.Pointer, err error, ran bool) {
 	if s.sp <= s.limit && (s.stack != nil || !s.mapStack()) {
 		return nil, nil, false
 	}
 	sp := s.sp
-	defer func() { s.sp = sp }()
 	result, err = enter(s, code, area, a, b)
+	s.sp = sp
 	return result, err, true
+}
+
+// Mark returns how deep the native stack is, for Rewind.
+func (s *State) Mark() uintptr { return s.sp }
+
+// Rewind returns the native stack to a Mark, after a panic.
+func (s *State) Rewind(mark uintptr) {
+	if s.sp = mark; mark == 0 && s.stack != nil {
+		s.sp = uintptr(unsafe.Pointer(&s.stack.memory[0])) + stackSize
+	}
 }
 
 func (s *State) mapStack() bool {

@@ -189,7 +189,7 @@ func TestReentryAndPanic(t *testing.T) {
 				panic("bottom")
 			}
 			if n == catcher {
-				defer func() { _ = recover() }()
+				defer func(mark uintptr) { _ = recover(); th.Rewind(mark) }(th.Mark())
 			}
 			result, _, _ := bridge.Run(&th.State, code, area, box(n-1), nil)
 			return unbox(result)
