@@ -40,7 +40,7 @@ func (u *unit) pushType(at syntax.Range, e syntax.Expr) operand {
 	return value
 }
 
-func (u *unit) pushSignatureAnnotate(n *syntax.FunctionDef, block *scope.Block) {
+func (u *unit) pushSignatureAnnotate(n *syntax.FunctionDef, block *scope.Block, owner string) {
 	var entries []entry
 	args := n.Args
 	for _, group := range [...][]*syntax.Arg{args.Args, args.Posonlyargs, {args.Vararg}, args.Kwonlyargs, {args.Kwarg}} {
@@ -54,6 +54,7 @@ func (u *unit) pushSignatureAnnotate(n *syntax.FunctionDef, block *scope.Block) 
 		entries = append(entries, entry{"return", n.Returns})
 	}
 	lazy := u.newLazyUnit(n.Range, "__annotate__", block)
+	lazy.code.QualName = owner + ".__annotate__"
 	annotations := lazy.pushEntries(n.Range, entries, func(e syntax.Expr) operand {
 		if u.Flags&FutureAnnotations != 0 {
 			return lazy.pushConstant(e.Span(), syntax.Unparse(e))

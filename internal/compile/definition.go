@@ -145,11 +145,11 @@ func (u *unit) functionDef(node syntax.Node, n *syntax.FunctionDef) {
 }
 
 func (u *unit) pushDefinedFunction(node syntax.Node, n *syntax.FunctionDef, line int32, first operand, parts uint8) operand {
+	inner, body := u.newFunctionUnit(node, n.Name, n.Args, line), n.Body
 	if signature := u.scopes.Block(node, scope.Signature); signature.UsesAnnotations {
-		u.pushSignatureAnnotate(n, signature)
+		u.pushSignatureAnnotate(n, signature, inner.code.QualName)
 		parts |= bytecode.PartAnnotate
 	}
-	inner, body := u.newFunctionUnit(node, n.Name, n.Args, line), n.Body
 	if doc := docstringOf(body); doc != nil {
 		inner.constantIndex(cleanDocstring(doc.Value.(string)))
 		inner.code.Flags |= bytecode.HasDocstring

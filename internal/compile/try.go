@@ -206,16 +206,15 @@ func (u *unit) with(items []*syntax.WithItem, body []syntax.Stmt, async bool) {
 	// The exception arrives just after __exit__ and its self, as the intrinsic wants them.
 	h := u.beginHandling(at, handler)
 	u.inside(h)
-	suppress, propagate := u.temp(), u.newLabel()
+	suppress := u.temp()
 	u.intrinsic(at, bytecode.IntrinsicExitWithException, suppress, exit)
 	if async {
 		u.await(at, suppress, suppress, afterAsyncExit)
 	}
-	u.jumpIfValue(at, suppress, false, propagate)
+	u.jumpIfValue(at, suppress, false, h.cleanup)
 	u.context = h.outer
 	u.emit(at, bytecode.LeaveHandler, h.saved, 0, 0, 0)
 	u.jump(at, end)
-	u.place(propagate)
 	u.endHandling(h)
 	u.place(end)
 	u.top = exit

@@ -66,7 +66,11 @@ func aliasRepr(t *Thread, a *alias) (Value, error) {
 		if !arg.IsExactly(object.ListType) {
 			return typeText(t, arg)
 		}
+		length := arg.List().Len()
 		items, err := joinTexts(t, arg.List().Snapshot(t).Items(), ", ", typeText)
+		if err == nil && arg.List().Len() < length {
+			err = t.Raise(object.IndexError, "list index out of range")
+		}
 		return "[" + items + "]", err
 	})
 	return strResult(origin+"["+args+"]", err)

@@ -128,6 +128,14 @@ func leaveSlowly(t *Thread, f *Frame, result Value) (Value, error) {
 }
 
 func leaveRaising(t *Thread, f *Frame, err error) error {
+	// Cleanup code has no line of its own, so the frame ends on the instruction that raised.
+	if e, ok := err.(*object.Exception); ok && f.Object != nil && f.Line() < 0 {
+		if tb := e.Traceback.Load(); !tb.IsZero() {
+			if last := object.Cast[object.Traceback](tb); last.Frame == f.Object && uint(last.Lasti/2) < uint(len(f.Unit.Sites)) {
+				f.IP = f.Unit.Address(last.Lasti / 2)
+			}
+		}
+	}
 	if t.Tracing {
 		if replacement := traceReturn(t, f, Value{}); replacement != nil {
 			err = replacement
