@@ -14,7 +14,7 @@ import (
 
 // ByteArrayType is the class bytearray.
 var ByteArrayType = object.NewType(object.TypeSpec{Name: "bytearray", Flags: object.Subclassable | object.MatchSelf,
-	Doc: "A mutable sequence of bytes."})
+	Doc: "bytearray(iterable_of_ints or buffer or size)\nbytearray(string, encoding[, errors])\n\nA mutable sequence of bytes."})
 
 var byteArrayGetStateName = object.Intern("__getstate__")
 

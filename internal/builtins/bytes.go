@@ -74,13 +74,20 @@ func bytesCollect(t *Thread, v Value, typeName, outOfRange string) (data []byte,
 	if v.IsExactly(object.ListType) || v.IsExactly(object.TupleType) {
 		data = make([]byte, 0, len(sequenceView(v)))
 	}
-	err = t.Each(v, func(item Value) error {
-		b, err := byteValue(t, item, outOfRange)
-		if data = append(data, b); len(data) > object.MaxLength {
-			return t.NoMemory()
+	items, err := t.Cursor(v)
+	for err == nil {
+		var item Value
+		if item, err = items.Next(t); item.IsZero() {
+			break
 		}
-		return err
-	})
+		var b byte
+		if b, err = byteValue(t, item, outOfRange); len(data) == cap(data) && err == nil {
+			if err = t.CheckSize(len(data)+1, 2); err == nil {
+				data = slices.Grow(data, max(len(data), 16))
+			}
+		}
+		data = append(data, b)
+	}
 	return data, err
 }
 

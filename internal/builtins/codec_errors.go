@@ -136,6 +136,12 @@ type codecHandler struct {
 	text      Value // that is being encoded
 	handler   Value
 	exception *object.Exception
+	clamps    bool // a position too large for an int is out of bounds, rather than an overflow
+}
+
+// NewMultibyteHandler is NewCodecHandler for the multibyte codecs.
+func NewMultibyteHandler(t *Thread, errors string) codec.Handler {
+	return &codecHandler{t: t, name: errors, clamps: true}
 }
 
 // NewCodecHandler returns the handler for one conversion. text is the str to encode, or zero.
@@ -184,7 +190,11 @@ func (h *codecHandler) ask(typ *object.Type, f codec.Failure, complaint string) 
 	}
 	if pair := result.Tuple(); pair != nil && pair.Len() == 2 {
 		if replacement = pair.Items()[0]; replacement.Str() != nil || replacement.Bytes() != nil && typ == object.UnicodeEncodeError {
-			position, err = t.AsInt(pair.Items()[1])
+			if h.clamps {
+				position, err = t.AsClampedInt(pair.Items()[1])
+			} else {
+				position, err = t.AsInt(pair.Items()[1])
+			}
 			return replacement, position, err
 		}
 	}

@@ -3,6 +3,7 @@ package builtins
 // What only str has. See text.go for the rest.
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -147,8 +148,10 @@ func strSlice(t *Thread, s *object.Str, slice *object.Slice) (Value, error) {
 //taipan:def object.StrType.__getnewargs__()
 //taipan:def object.BytesType.__getnewargs__()
 func textGetNewArgs(t *Thread, self Value) *object.Tuple {
-	v := textOf(t, self)
-	return object.NewTuple(v.part(t, v.s))
+	if s := self.Str(); s != nil {
+		return object.NewTuple(object.MakeStr(s.String(), s.Len()).Value())
+	}
+	return object.NewTuple(object.NewBytesFromString(self.Bytes().String()))
 }
 
 // Return the size in memory, in bytes.
@@ -262,18 +265,28 @@ func LookupCharacter(t *Thread, mapping Value, r rune) (Value, error) {
 //taipan:def object.StrType.translate(table, /)
 func strTranslate(t *Thread, s *object.Str, table Value) (Value, error) {
 	var known [utf8.RuneSelf]Value
-	out := make([]byte, 0, textSmall)
-	for _, r := range wtf8.Runes(s.String()) {
+	var simple [256]byte // the ASCII that a byte is known to become, or 0
+	text := s.String()
+	out := slices.Grow(make([]byte, 0, textSmall), len(text))
+	for i := 0; i < len(text); {
+		if b := simple[text[i]]; b != 0 {
+			out, i = append(out, b), i+1
+			continue
+		}
+		r, size := wtf8.DecodeRune(text[i:])
 		var target Value
-		if r < utf8.RuneSelf {
+		if i += size; r < utf8.RuneSelf {
 			target = known[r]
 		}
 		if target.IsZero() {
 			var err error
 			if target, err = strTranslation(t, table, r); err != nil {
 				return Value{}, err
-			} else if r < utf8.RuneSelf {
-				known[r] = target
+			}
+			if r < utf8.RuneSelf {
+				if known[r] = target; target.IsSmallInt() && target.SmallInt() < utf8.RuneSelf {
+					simple[r] = byte(target.SmallInt())
+				}
 			}
 		}
 		if target.IsSmallInt() {
@@ -292,6 +305,8 @@ func strTranslation(t *Thread, table Value, r rune) (Value, error) {
 		return object.NewInt(int(r)), err
 	case target == object.None:
 		return object.EmptyStr, nil
+	case target.Str() != nil && len(target.Str().String()) == 1:
+		return object.NewInt(int(target.Str().String()[0])), nil
 	case target.Str() != nil:
 		return target, nil
 	case !target.IsInt():

@@ -5,6 +5,7 @@ package builtins
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/taipan-py/taipan/internal/object"
@@ -57,6 +58,10 @@ func (v textView) position(offset int) int {
 // part returns a substring of the view as an object of the same built-in type.
 func (v textView) part(t *Thread, s string) Value {
 	switch {
+	case v.alphabet == textops.ASCII && 1 < len(s) && len(s) < min(len(v.s), textSmall/2):
+		result, data := object.AllocStr(len(s), len(s))
+		copy(data, s)
+		return result.Value()
 	case v.isStr():
 		return v.str().Part(s).Value()
 	case v.mutable:
@@ -185,6 +190,9 @@ func textNeedle(t *Thread, self, sub Value, complaint string) (string, error) {
 }
 
 func textSearch(t *Thread, self, sub, start, end Value, complaint string, search func(s, sub string) int) (int, error) {
+	if s, needle := self.Str(), sub.Str(); s != nil && needle != nil && s.IsASCII() && start.IsNone() && end.IsNone() {
+		return search(s.String(), needle.String()), nil
+	}
 	needle, err := textNeedle(t, self, sub, complaint)
 	if err != nil {
 		return 0, err
@@ -299,6 +307,9 @@ func textHasAffix(t *Thread, self, affix, start, end Value, method string, has f
 //taipan:def object.BytesType.startswith(prefix, start=None, end=None, /)
 //taipan:def ByteArrayType.startswith(prefix, start=None, end=None, /)
 func textStartsWith(t *Thread, self, prefix, start, end Value) (bool, error) {
+	if s, p := self.Str(), prefix.Str(); s != nil && p != nil && start.IsNone() && end.IsNone() {
+		return strings.HasPrefix(s.String(), p.String()), nil
+	}
 	return textHasAffix(t, self, prefix, start, end, "startswith", strings.HasPrefix)
 }
 
@@ -308,6 +319,9 @@ func textStartsWith(t *Thread, self, prefix, start, end Value) (bool, error) {
 //taipan:def object.BytesType.endswith(suffix, start=None, end=None, /)
 //taipan:def ByteArrayType.endswith(suffix, start=None, end=None, /)
 func textEndsWith(t *Thread, self, suffix, start, end Value) (bool, error) {
+	if s, p := self.Str(), suffix.Str(); s != nil && p != nil && start.IsNone() && end.IsNone() {
+		return strings.HasSuffix(s.String(), p.String()), nil
+	}
 	return textHasAffix(t, self, suffix, start, end, "endswith", strings.HasSuffix)
 }
 
@@ -387,8 +401,7 @@ func textIsTitle(t *Thread, self Value) bool {
 func textRecase(t *Thread, self Value, casing textops.Casing) (Value, error) {
 	v := textOf(t, self)
 	if v.alphabet == textops.Unicode || len(v.s) < 2 {
-		var room [textSmall]byte
-		return v.copyOf(t, v.alphabet.AppendCased(room[:0], v.s, casing))
+		return v.copyOf(t, v.alphabet.AppendCased(slices.Grow(make([]byte, 0, textSmall), len(v.s)), v.s, casing))
 	}
 	result, data := v.alloc(t, len(v.s), len(v.s))
 	v.alphabet.AppendCased(data[:0], v.s, casing)

@@ -80,6 +80,14 @@ func textSeparator(t *Thread, self, sep Value, complaint string) (string, error)
 	return s, err
 }
 
+// textPieceCount estimates how many pieces s splits into, at white space if sep is empty.
+func textPieceCount(s, sep string) int {
+	if sep == "" {
+		return min(strings.Count(s, " ")+strings.Count(s, "\n"), len(s)/8) + 1
+	}
+	return strings.Count(s, sep) + 1
+}
+
 func textSplitFrom(t *Thread, self, sep Value, limit int, side textops.Sides) (_ *object.List, err error) {
 	var separator string
 	if !sep.IsNone() {
@@ -88,6 +96,9 @@ func textSplitFrom(t *Thread, self, sep Value, limit int, side textops.Sides) (_
 		}
 	}
 	v, pieces := textOf(t, self), make([]Value, 0, 32)
+	if len(v.s) > 8*cap(pieces) && limit < 0 { // counting is cheaper than growing
+		pieces = slices.Grow(pieces, textPieceCount(v.s, separator))
+	}
 	emit := func(s string) { pieces = append(pieces, v.part(t, s)) }
 	switch {
 	case separator == "" && side == textops.Left:
@@ -130,6 +141,7 @@ func textRSplit(t *Thread, self, sep Value, limit int) (*object.List, error) {
 //taipan:def ByteArrayType.splitlines(keepends=False)
 func textSplitLines(t *Thread, self Value, keepEnds bool) *object.List {
 	v, lines := textOf(t, self), make([]Value, 0, 32)
+	lines = slices.Grow(lines, textPieceCount(v.s, "\n"))
 	v.alphabet.Lines(v.s, keepEnds, func(s string) { lines = append(lines, v.part(t, s)) })
 	return object.NewList(t, lines...)
 }

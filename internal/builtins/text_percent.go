@@ -5,7 +5,6 @@ package builtins
 import (
 	"math"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/taipan-py/taipan/internal/numfmt"
@@ -150,18 +149,19 @@ func (f *percentFormatter) parseOptions(t *Thread) (err error) {
 			return err
 		}
 	}
-	for ; strings.IndexByte("-+ #0", f.peek()) >= 0; f.pos++ {
-		switch f.peek() {
-		case '-':
+	for {
+		if f.take('-') {
 			f.flags.Left = true
-		case '+':
+		} else if f.take('+') {
 			f.flags.Plus = true
-		case ' ':
+		} else if f.take(' ') {
 			f.flags.Space = true
-		case '#':
+		} else if f.take('#') {
 			f.flags.Alt = true
-		case '0':
+		} else if f.take('0') {
 			f.flags.Zero = true
+		} else {
+			break
 		}
 	}
 	var starred bool
@@ -180,8 +180,7 @@ func (f *percentFormatter) parseOptions(t *Thread) (err error) {
 
 func (f *percentFormatter) convert(t *Thread, out []byte) ([]byte, error) {
 	f.flags, f.width, f.precision = numfmt.PercentFlags{}, -1, -1
-	plain := f.peek() == 's' || f.peek() == 'd'
-	if !plain {
+	if c := f.peek(); c != 's' && c != 'd' {
 		if err := f.parseOptions(t); err != nil {
 			return nil, err
 		}
@@ -197,7 +196,7 @@ func (f *percentFormatter) convert(t *Thread, out []byte) ([]byte, error) {
 	f.pos++
 	switch conversion {
 	case 'd', 'i', 'u', 'o', 'x', 'X':
-		if plain && v.IsSmallInt() {
+		if f.flags == (numfmt.PercentFlags{}) && f.width < 0 && f.precision < 0 && conversion == 'd' && v.IsSmallInt() {
 			return strconv.AppendInt(out, v.SmallInt(), 10), nil
 		}
 		return f.appendInteger(t, out, v, conversion)
@@ -270,9 +269,6 @@ func (f *percentFormatter) appendInteger(t *Thread, out []byte, v Value, convers
 		n, err = IntOf(t, v)
 	default:
 		n, err = t.Index(v)
-	}
-	if conversion == 'i' && !f.template.isStr() {
-		conversion = 'd'
 	}
 	switch {
 	case err == nil && f.precision > math.MaxInt32-3:

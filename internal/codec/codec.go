@@ -81,9 +81,11 @@ func (d *Decoder) copyASCII() bool {
 type charEncoding struct {
 	name, reason string
 	appendRune   func(b []byte, r rune) (_ []byte, ok bool, err error)
-	keepsASCII   bool
-	unit         int  // bytes in a code unit; above 1, each character that fails is reported alone
-	isUTF        bool // replacement text must be ASCII
+	// appendRun encodes, faster than appendRune, a prefix of text, and returns its size. It may be nil.
+	appendRun  func(b []byte, text string) (_ []byte, used int)
+	keepsASCII bool
+	unit       int  // bytes in a code unit; above 1, each character that fails is reported alone
+	isUTF      bool // replacement text must be ASCII
 }
 
 func (e *charEncoding) encode(out []byte, text string, h Handler) ([]byte, error) {
@@ -93,6 +95,13 @@ func (e *charEncoding) encode(out []byte, text string, h Handler) ([]byte, error
 			end := pos + wtf8.ASCIIPrefix(text[pos:])
 			out, pos = append(out, text[pos:end]...), end
 			continue
+		}
+		if e.appendRun != nil && text[pos] < 0x80 {
+			var used int
+			if out, used = e.appendRun(out, text[pos:]); used > 0 {
+				pos += used
+				continue
+			}
 		}
 		r, size := wtf8.DecodeRune(text[pos:])
 		longer, ok, err := e.appendRune(out, r)

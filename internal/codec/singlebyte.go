@@ -65,8 +65,15 @@ func EncodeCharmap(text string, mapping Mapping, h Handler) ([]byte, error) {
 
 // DecodeCharmap is the charmap codec.
 func DecodeCharmap(data string, mapping Mapping, h Handler) ([]byte, error) {
+	return decodeCharmap(data, mapping, false, h)
+}
+
+func decodeCharmap(data string, mapping Mapping, keepsASCII bool, h Handler) ([]byte, error) {
 	d := newDecoder("charmap", data, h)
 	for d.Pos < len(d.Input) {
+		if keepsASCII && d.Input[d.Pos] < 0x80 && !d.copyASCII() {
+			break
+		}
 		out, defined, err := mapping(d.Out, rune(d.Input[d.Pos]))
 		if defined {
 			d.Out, d.Pos = out, d.Pos+1
@@ -83,8 +90,9 @@ func DecodeCharmap(data string, mapping Mapping, h Handler) ([]byte, error) {
 // Undefined is the character that marks a gap in a decoding table.
 const Undefined = 0xFFFE
 
-// DecodingTable returns the mapping from each byte to the character of table at that index.
-func DecodingTable(table string) Mapping {
+// DecodeWithTable is the charmap codec, where each byte maps to the character of table at that index.
+func DecodeWithTable(data, table string, h Handler) ([]byte, error) {
+	keepsASCII := extendsASCII(table)
 	var runes [256]rune
 	for i := range runes {
 		runes[i] = Undefined
@@ -92,20 +100,31 @@ func DecodingTable(table string) Mapping {
 			runes[i], table = r, table[size:]
 		}
 	}
-	return func(out []byte, b rune) ([]byte, bool, error) {
+	return decodeCharmap(data, func(out []byte, b rune) ([]byte, bool, error) {
 		r := runes[byte(b)]
 		return wtf8.AppendRune(out, r), r != Undefined, nil
+	}, keepsASCII, h)
+}
+
+// extendsASCII reports whether a decoding table maps ASCII, and nothing else, to ASCII.
+func extendsASCII(table string) bool {
+	for i := range len(table) {
+		if i < 0x80 && table[i] != byte(i) || i >= 0x80 && table[i] < 0x80 {
+			return false
+		}
 	}
+	return len(table) >= 0x80
 }
 
 // An EncodingTable is the inverse of a decoding table.
 type EncodingTable struct {
-	pages [256]*[256]uint16 // by high and low byte of a character: its byte plus one
+	pages      [256]*[256]uint16 // by high and low byte of a character: its byte plus one
+	keepsASCII bool
 }
 
 // NewEncodingTable inverts a decoding table, unless that reaches beyond the basic plane.
 func NewEncodingTable(table string) (*EncodingTable, bool) {
-	e, b := new(EncodingTable), uint16(0)
+	e, b := &EncodingTable{keepsASCII: extendsASCII(table)}, uint16(0)
 	for _, r := range wtf8.Runes(table[:wtf8.Offset(table, 256)]) {
 		if r > 0xFFFF {
 			return nil, false
@@ -121,8 +140,19 @@ func NewEncodingTable(table string) (*EncodingTable, bool) {
 	return e, true
 }
 
-// Append is the table's Mapping.
-func (e *EncodingTable) Append(out []byte, r rune) ([]byte, bool, error) {
+// Encode is the charmap codec.
+func (e *EncodingTable) Encode(text string, h Handler) ([]byte, error) {
+	encoding := charEncoding{name: "charmap", reason: undefined, appendRune: e.appendRune, unit: 1}
+	if e.keepsASCII {
+		encoding.appendRun = func(b []byte, text string) ([]byte, int) {
+			n := wtf8.ASCIIPrefix(text)
+			return append(b, text[:n]...), n
+		}
+	}
+	return encoding.encode(make([]byte, 0, len(text)), text, h)
+}
+
+func (e *EncodingTable) appendRune(out []byte, r rune) ([]byte, bool, error) {
 	if r > 0xFFFF || e.pages[r>>8] == nil {
 		return out, false, nil
 	}

@@ -1,6 +1,8 @@
 package codec
 
 import (
+	"encoding/binary"
+	"math/bits"
 	"unicode/utf16"
 	"unicode/utf8"
 
@@ -126,11 +128,46 @@ func (w Wide) Encode(text string, h Handler, order ByteOrder) ([]byte, error) {
 		}
 		return order.appendUnit(b, r, size), !wtf8.IsSurrogate(r), nil
 	}
+	if w == UTF16 {
+		e.appendRun = order.appendWidened
+	}
 	out := make([]byte, 0, size*(wtf8.RuneCount(text)+1))
 	if order == Marked {
 		out = order.appendUnit(out, byteOrderMark, size)
 	}
 	return e.encode(out, text, h)
+}
+
+// appendWidened appends as UTF-16 the ASCII that text starts with, in groups of eight.
+func (o ByteOrder) appendWidened(b []byte, text string) (_ []byte, used int) {
+	spread := func(w uint64) uint64 {
+		w = (w | w<<16) & 0x0000FFFF0000FFFF
+		if w = (w | w<<8) & 0x00FF00FF00FF00FF; o > 0 {
+			w <<= 8
+		}
+		return w
+	}
+	for ; len(text)-used >= 8 && wtf8.Word(text[used:])&0x8080808080808080 == 0; used += 8 {
+		w := wtf8.Word(text[used:])
+		b = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(b, spread(w&(1<<32-1))), spread(w>>32))
+	}
+	return b, used
+}
+
+// appendNarrowed appends the ASCII that UTF-16 data starts with, in groups of four.
+func (o ByteOrder) appendNarrowed(b []byte, data string) (_ []byte, used int) {
+	for ; len(data)-used >= 8; used += 8 {
+		w := wtf8.Word(data[used:])
+		if o > 0 {
+			w = bits.RotateLeft64(w, -8)
+		}
+		if w&^0x007F007F007F007F != 0 {
+			break
+		}
+		w = (w | w>>8) & 0x0000FFFF0000FFFF
+		b = binary.LittleEndian.AppendUint32(b, uint32(w|w>>16))
+	}
+	return b, used
 }
 
 // Decode is the utf-16 or utf-32 codec. It also returns the order, which a mark may have settled.
@@ -147,6 +184,13 @@ func (w Wide) Decode(data string, h Handler, order ByteOrder, final bool) (text 
 		d.Encoding = w.name(LittleEndian)
 	}
 	for d.Pos < len(d.Input) {
+		if w == UTF16 {
+			var used int
+			if d.Out, used = order.appendNarrowed(d.Out, d.Input[d.Pos:]); used > 0 {
+				d.Pos += used
+				continue
+			}
+		}
 		r, size, reason := w.decodeRune(d.Input[d.Pos:], order)
 		if reason == "" {
 			d.Write(r, size)

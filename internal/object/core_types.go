@@ -11,7 +11,7 @@ var (
 	BoolType   = declare(&boolType, TypeSpec{Name: "bool", Base: IntType, SharesLayout: true, Doc: "The truth of a value: True or False."})
 	FloatType  = declare(&floatType, TypeSpec{Name: "float", Kind: KindFloat, Flags: Subclassable | MatchSelf, Doc: "A double-precision floating-point number."})
 	StrType    = declare(&strType, TypeSpec{Name: "str", Kind: KindStr, Flags: Subclassable | MatchSelf, Doc: "str(object='') -> str\nstr(bytes_or_buffer[, encoding[, errors]]) -> str\n\nImmutable Unicode text."})
-	BytesType  = declare(&bytesType, TypeSpec{Name: "bytes", Kind: KindBytes, Flags: Subclassable | MatchSelf, Doc: "An immutable sequence of bytes."})
+	BytesType  = declare(&bytesType, TypeSpec{Name: "bytes", Kind: KindBytes, Flags: Subclassable | MatchSelf, Doc: "bytes(iterable_of_ints or buffer or size)\nbytes(string, encoding[, errors])\n\nAn immutable sequence of bytes."})
 	TupleType  = declare(&tupleType, TypeSpec{Name: "tuple", Kind: KindTuple, Flags: Subclassable | MatchSelf | MatchSequence, Doc: "An immutable sequence."})
 	ListType   = declare(&listType, TypeSpec{Name: "list", Kind: KindList, Flags: Subclassable | MatchSelf | MatchSequence, Doc: "A mutable sequence."})
 	DictType   = declare(&dictType, TypeSpec{Name: "dict", Kind: KindDict, Flags: Subclassable | MatchSelf | MatchMapping, Doc: "A mutable mapping that keeps its keys in order of insertion."})

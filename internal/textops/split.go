@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/taipan-py/taipan/internal/ucd"
+	"github.com/taipan-py/taipan/internal/wtf8"
 )
 
 // The functions here call emit with each piece. A negative limit on the number of splits is no limit.
@@ -67,7 +68,11 @@ func SplitBackward(s, sep string, limit int, emit func(string)) {
 // Lines splits s after each line break.
 func (a Alphabet) Lines(s string, keepEnds bool, emit func(string)) {
 	for s != "" {
-		end := a.span(s, ucd.LineBreak, false)
+		end := 0
+		for len(s)-end >= 8 && isPrintableASCII(wtf8.Word(s[end:])) {
+			end += 8
+		}
+		end += a.span(s[end:], ucd.LineBreak, false)
 		next := end
 		if strings.HasPrefix(s[end:], "\r\n") {
 			next += 2
@@ -82,3 +87,9 @@ func (a Alphabet) Lines(s string, keepEnds bool, emit func(string)) {
 		s = s[next:]
 	}
 }
+
+// ones has the value 1 in each byte of a word.
+const ones = 0x0101010101010101
+
+// isPrintableASCII reports whether all eight bytes of w are from 0x20 to 0x7F.
+func isPrintableASCII(w uint64) bool { return (w|(w-' '*ones))&(0x80*ones) == 0 }

@@ -30,26 +30,32 @@ func (a Alphabet) Len(s string) int {
 	return len(s)
 }
 
+// wide is the class of a byte that starts a character of several.
+const wide ucd.Class = 1 << 15
+
+// byteClasses holds the classes of each byte, first as one of Bytes and then as one of text.
+var byteClasses = func() (tables [2][256]ucd.Class) {
+	for b := range rune(utf8.RuneSelf) {
+		tables[0][b], tables[1][b], tables[1][utf8.RuneSelf+b] = ucd.ClassOf(b), ucd.ClassOf(b), wide
+	}
+	tables[0]['\v'], tables[0]['\f'] = ucd.Space, ucd.Space
+	clear(tables[0][0x1C:' ']) // the separators of files, groups, records and units
+	return tables
+}()
+
+func (a Alphabet) classes() *[256]ucd.Class { return &byteClasses[min(a, 1)] }
+
 // first returns the classes and size of the first character of s, which is not empty.
 func (a Alphabet) first(s string) (ucd.Class, int) {
-	if b := s[0]; ' ' <= b && b < utf8.RuneSelf {
-		return ucd.ASCIIClass(b), 1
+	if class := a.classes()[s[0]]; class != wide {
+		return class, 1
 	}
-	return a.unusual(s)
+	return firstWide(s)
 }
 
-func (a Alphabet) unusual(s string) (ucd.Class, int) {
-	if a != Bytes {
-		r, size := wtf8.DecodeRune(s)
-		return ucd.ClassOf(r), size
-	}
-	switch s[0] {
-	case '\n', '\r':
-		return ucd.Space | ucd.LineBreak, 1
-	case '\t', '\v', '\f':
-		return ucd.Space, 1
-	}
-	return 0, 1
+func firstWide(s string) (ucd.Class, int) {
+	r, size := wtf8.DecodeRune(s)
+	return ucd.ClassOf(r), size
 }
 
 // lastSize returns the size of the last character of s, which is not empty.
@@ -63,30 +69,39 @@ func (a Alphabet) lastSize(s string) int {
 
 // span returns the size of the longest prefix of s whose characters all are, or all are not, in class.
 func (a Alphabet) span(s string, class ucd.Class, in bool) int {
-	i := 0
-	for i < len(s) {
-		if b := s[i]; ' ' <= b && b < utf8.RuneSelf {
-			if (ucd.ASCIIClass(b)&class != 0) != in {
-				break
+	classes := a.classes()
+	for i := 0; ; {
+		if in {
+			for uint(i) < uint(len(s)) && classes[s[i]]&class != 0 {
+				i++
 			}
-			i++
-		} else if c, size := a.unusual(s[i:]); (c&class != 0) == in {
-			i += size
 		} else {
-			break
+			for uint(i) < uint(len(s)) && classes[s[i]]&(class|wide) == 0 {
+				i++
+			}
 		}
+		if i == len(s) || classes[s[i]] != wide {
+			return i
+		}
+		c, size := firstWide(s[i:])
+		if (c&class != 0) != in {
+			return i
+		}
+		i += size
 	}
-	return i
 }
 
 // spanBack returns where the longest such suffix starts.
 func (a Alphabet) spanBack(s string, class ucd.Class, in bool) int {
-	for s != "" {
-		start := len(s) - a.lastSize(s)
-		if c, _ := a.first(s[start:]); (c&class != 0) != in {
+	for classes := a.classes(); s != ""; {
+		c, size := classes[s[len(s)-1]], 1
+		if c == wide {
+			c, size = firstWide(s[len(s)-a.lastSize(s):])
+		}
+		if (c&class != 0) != in {
 			break
 		}
-		s = s[:start]
+		s = s[:len(s)-size]
 	}
 	return len(s)
 }
@@ -173,13 +188,19 @@ func LastIndex(s, sub string) int {
 	return -1
 }
 
-// AppendReplaced appends s with its first n occurrences of old replaced by new.
+// AppendReplaced appends s with its first n occurrences of old, n being positive, replaced by new.
 func (a Alphabet) AppendReplaced(out []byte, s, old, new string, n int) []byte {
-	if len(old) == 1 && len(new) == 1 && n >= len(s)/16 {
-		out = append(out, s...)
-		for b := out[len(out)-len(s):]; len(b) > 0 && n > 0; b = b[1:] {
-			if b[0] == old[0] {
-				b[0], n = new[0], n-1
+	if len(old) == 1 && len(new) <= 4 && n >= len(s)/16 { // too dense for searching to pay
+		for i, b := range []byte(s) {
+			if b != old[0] {
+				out = append(out, b)
+				continue
+			}
+			for _, c := range []byte(new) {
+				out = append(out, c)
+			}
+			if n--; n == 0 {
+				return append(out, s[i+1:]...)
 			}
 		}
 		return out

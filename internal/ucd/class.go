@@ -61,6 +61,3 @@ func IsSpace(r rune) bool { return Is(Space, r) }
 
 // DecimalValue returns the value of a decimal digit of any script, or -1.
 func DecimalValue(r rune) int { return int(Current.Properties(r).Decimal) }
-
-// ASCIIClass is ClassOf for a byte below 0x80, cheap enough to inline anywhere.
-func ASCIIClass(b byte) Class { return latin1Classes[b] }

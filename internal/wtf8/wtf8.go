@@ -71,7 +71,7 @@ func appendWide(b []byte, r rune) []byte {
 func RuneCount(s string) int {
 	n := len(s)
 	for ; len(s) >= 8; s = s[8:] {
-		w := word(s)
+		w := Word(s)
 		n -= bits.OnesCount64(w &^ (w << 1) & highBits)
 	}
 	for i := range len(s) {
@@ -86,7 +86,7 @@ func RuneCount(s string) int {
 func Offset(s string, n int) int {
 	i := 0
 	for ; n >= 8 && len(s)-i >= 8; i += 8 {
-		w := word(s[i:])
+		w := Word(s[i:])
 		n -= 8 - bits.OnesCount64(w&^(w<<1)&highBits)
 	}
 	for ; i < len(s); i++ {
@@ -106,10 +106,10 @@ func IsASCII(s string) bool { return ASCIIPrefix(s) == len(s) }
 // ASCIIPrefix returns the number of ASCII bytes that s starts with.
 func ASCIIPrefix(s string) int {
 	rest := s
-	for len(rest) >= 32 && (word(rest)|word(rest[8:])|word(rest[16:])|word(rest[24:]))&highBits == 0 {
+	for len(rest) >= 32 && (Word(rest)|Word(rest[8:])|Word(rest[16:])|Word(rest[24:]))&highBits == 0 {
 		rest = rest[32:]
 	}
-	for len(rest) >= 8 && word(rest)&highBits == 0 {
+	for len(rest) >= 8 && Word(rest)&highBits == 0 {
 		rest = rest[8:]
 	}
 	i := len(s) - len(rest)
@@ -145,8 +145,8 @@ func Runes(s string) iter.Seq2[int, rune] {
 	}
 }
 
-// word returns the first eight bytes of s. The compiler makes it one load.
-func word(s string) uint64 {
+// Word returns the first eight bytes of s, in little-endian order. The compiler makes it one load.
+func Word(s string) uint64 {
 	_ = s[7]
 	return uint64(s[0]) | uint64(s[1])<<8 | uint64(s[2])<<16 | uint64(s[3])<<24 |
 		uint64(s[4])<<32 | uint64(s[5])<<40 | uint64(s[6])<<48 | uint64(s[7])<<56

@@ -66,7 +66,8 @@ func charmapEncode(t *Thread, s *object.Str, errors policy, mapping Value) (Valu
 		}
 	}
 	if m := object.As[encodingMap](mapping, encodingMapType); m != nil {
-		lookup = m.table.Append
+		data, err := m.table.Encode(s.String(), errors.encoding(t, s))
+		return encoded(t, data, s.Len(), err)
 	}
 	data, err := codec.EncodeCharmap(s.String(), lookup, errors.encoding(t, s))
 	return encoded(t, data, s.Len(), err)
@@ -95,7 +96,8 @@ func charmapDecode(t *Thread, data input, errors policy, mapping Value) (Value, 
 		}
 	}
 	if mapping.IsExactly(object.StrType) {
-		lookup = codec.DecodingTable(mapping.Str().String())
+		text, err := codec.DecodeWithTable(string(data), mapping.Str().String(), errors.decoding(t))
+		return decoded(t, text, len(data), err)
 	}
 	text, err := codec.DecodeCharmap(string(data), lookup, errors.decoding(t))
 	return decoded(t, text, len(data), err)

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -65,8 +66,8 @@ type parser struct {
 	text    string
 	pos     int
 	scratch []byte
-	items   []Value          // of the arrays and objects that are open, so that each is allocated once
-	keys    [128]*object.Str // recent ones by hash, so that a repeated key is shared
+	items   []Value       // of the arrays and objects that are open, so that each is allocated once
+	keys    []*object.Str // recent ones by hash, so that a repeated key is shared
 }
 
 func (p *parser) index(offset int) Value {
@@ -207,7 +208,10 @@ func (p *parser) key() error {
 	}
 	p.pos++
 	if text, _, plain := p.plainString(); plain {
-		recent := &p.keys[object.HashText(text)%uint32(len(p.keys))]
+		if p.keys == nil {
+			p.keys = make([]*object.Str, 1<<min(bits.Len(uint(len(p.text)/64)), 9))
+		}
+		recent := &p.keys[int(object.HashText(text))&(len(p.keys)-1)]
 		if *recent == nil || (*recent).String() != text {
 			*recent = object.NewStrFromBytes(object.ViewBytes(text)).Str()
 		}

@@ -91,7 +91,7 @@ func text(t *Thread, v Value) (*object.Str, error) {
 }
 
 func (p *progress) encode(t *Thread, s string, final bool) (Value, error) {
-	out, left, err := p.codec.Encode(&p.state, p.pending+s, builtins.NewCodecHandler(t, p.errors, Value{}), final)
+	out, left, err := p.codec.Encode(&p.state, p.pending+s, builtins.NewMultibyteHandler(t, p.errors), final)
 	if err == nil {
 		if p.pending = left; final {
 			out = p.codec.AppendReset(out, &p.state)
@@ -105,7 +105,7 @@ const maxPending = 8
 
 func (p *progress) decode(t *Thread, data string, final bool) (Value, error) {
 	data = p.pending + data
-	out, left, err := p.codec.Decode(&p.state, data, builtins.NewCodecHandler(t, p.errors, Value{}), final)
+	out, left, err := p.codec.Decode(&p.state, data, builtins.NewMultibyteHandler(t, p.errors), final)
 	if len(left) > maxPending {
 		left, err = "", p.failure(t, object.UnicodeDecodeError, object.NewBytesFromString(data), len(data), "pending buffer overflow")
 	}
