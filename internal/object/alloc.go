@@ -35,15 +35,23 @@ func New[T any](t *Thread, cls *Type) *T {
 	}
 	shape := cls.InstanceShape()
 	var base unsafe.Pointer
-	if shape.Inline == 0 {
-		base = unsafe.Pointer(new(struct {
-			extra Value
-			body  T
-		}))
-	} else {
-		base = newPrefixed(int(shape.Inline)+1, reflect.TypeFor[T]())
+	words := int(shape.Inline) + 1
+	switch {
+	case words == 1:
+		base = unsafe.Pointer(new(prefixed[[1]Value, T]))
+	case words <= 4:
+		base, words = unsafe.Pointer(new(prefixed[[4]Value, T])), 4
+	case words <= 10:
+		base, words = unsafe.Pointer(new(prefixed[[10]Value, T])), 10
+	default:
+		base = newPrefixed(words, reflect.TypeFor[T]())
 	}
-	return (*T)(finishPrefixed(t, base, shape))
+	return (*T)(finishPrefixed(t, base, words, shape))
+}
+
+type prefixed[P, B any] struct {
+	Prefix P
+	Body B
 }
 
 // noteLayout records the Go struct of a static type's instances, given a nil pointer to it.
@@ -66,8 +74,8 @@ func (typ *Type) Layout() reflect.Type {
 	return reflect.TypeOf(pointer).Elem()
 }
 
-func finishPrefixed(t *Thread, base unsafe.Pointer, shape *Shape) unsafe.Pointer {
-	p := unsafe.Add(base, 8*(shape.Inline+1))
+func finishPrefixed(t *Thread, base unsafe.Pointer, words int, shape *Shape) unsafe.Pointer {
+	p := unsafe.Add(base, 8*words)
 	(*Header)(p).shape = shape
 	if shape.Type.Flags&HasFinalizer != 0 {
 		Hooks.TrackFinalizer(t, Value{p}, base)

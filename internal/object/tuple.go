@@ -45,7 +45,7 @@ func AllocTupleOf(t *Thread, cls *Type, n, hidden int) *Tuple {
 	}
 	var tuple *Tuple
 	if shape := cls.InstanceShape(); cls.hasPrefix() {
-		tuple = (*Tuple)(finishPrefixed(t, newWords(int(shape.Inline)+3+n+hidden), shape))
+		tuple = (*Tuple)(finishPrefixed(t, newWords(int(shape.Inline)+3+n+hidden), int(shape.Inline)+1, shape))
 	} else {
 		tuple = (*Tuple)(newWords(2 + n + hidden))
 		tuple.shape = shape
