@@ -53,6 +53,7 @@ import (
 	_ "github.com/taipan-py/taipan/internal/modules/statistics"
 	_ "github.com/taipan-py/taipan/internal/modules/stringfmt"
 	_ "github.com/taipan-py/taipan/internal/modules/structs"
+	_ "github.com/taipan-py/taipan/internal/modules/suggestions"
 	_ "github.com/taipan-py/taipan/internal/modules/symtable"
 	_ "github.com/taipan-py/taipan/internal/modules/sys"
 	_ "github.com/taipan-py/taipan/internal/modules/thread"

@@ -75,9 +75,10 @@ func (p *parser) plainString() *Constant {
 		quotes = 3
 	}
 	body := text[prefix+quotes : len(text)-quotes]
-	if isBytes && utf8.RuneCountInString(body) != len(body) {
+	if isBytes && !wtf8.IsASCII(body) {
 		p.failAt(t.Range, "bytes can only contain ASCII literal characters")
 	}
+	p.checkEncoding(body)
 	if !raw {
 		if prefix == 0 {
 			t.Col += int32(quotes)
@@ -95,6 +96,19 @@ func (p *parser) plainString() *Constant {
 		c.Kind = "u"
 	}
 	return c
+}
+
+// checkEncoding refuses text that is not UTF-8, which only a script can bring this far.
+func (p *parser) checkEncoding(text string) {
+	if !p.opts.Script || utf8.ValidString(text) {
+		return
+	}
+	if p.opts.Decode != nil {
+		if _, err := p.opts.Decode("utf-8", text); err != nil {
+			p.fail("(unicode error) %v", err)
+		}
+	}
+	p.fail("(unicode error) 'utf-8' codec can't decode the string")
 }
 
 // unescape replaces the escape sequences in body, the text of t, and warns of the first invalid one.

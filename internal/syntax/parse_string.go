@@ -161,6 +161,7 @@ func (p *parser) stringParts(style stringStyle) (parts []Expr, problem string) {
 		case tFStringMiddle, tTStringMiddle:
 			t := p.tokens[p.pos]
 			text := p.text(&t)
+			p.checkEncoding(text)
 			if !style.raw && problem == "" {
 				if text, problem = p.unescape(text, false, &t); problem != "" && style.inSpec {
 					p.fail("%s", problem)

@@ -51,6 +51,14 @@ func TestSourceAsPeopleSaveIt(t *testing.T) {
 	}
 }
 
+func TestScriptMayHaveStrayBytesInComments(t *testing.T) {
+	for line, sound := range map[string]bool{"# \xe9": true, "'\xe9'": false, "f'\xe9'": false, "b'\xe9'": false, "\xe9": false} {
+		if _, err := Parse("# coding: utf-8\n"+line, Options{Script: true}); (err == nil) != sound {
+			t.Errorf("%q: got %v", line, err)
+		}
+	}
+}
+
 func TestSourceLine(t *testing.T) {
 	if line, _ := SourceLine("# coding: latin-1\r\n'\xe9'\r\n", 2, Options{}); line != "'é'\n" {
 		t.Errorf("got %q", line)

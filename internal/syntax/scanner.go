@@ -449,7 +449,8 @@ func (s *scanner) checkName(start int, word string) {
 		if r == '_' || i == 0 && ucd.IsXIDStart(r) || i > 0 && ucd.IsXIDContinue(r) {
 			continue
 		}
-		s.pos = start + i + utf8.RuneLen(r)
+		_, size := utf8.DecodeRuneInString(word[i:])
+		s.pos = start + i + size
 		s.failCharacter(r)
 	}
 }

@@ -13,7 +13,7 @@ func errSourceTooLarge() *Error {
 	return &Error{Class: MemoryError, Msg: "source code is too large to parse"}
 }
 
-// prepare returns the source as the scanner needs it: valid UTF-8 with no null
+// prepare returns the source as the scanner needs it: UTF-8 with no null
 // bytes, whose lines end with a plain newline.
 func prepare(src string, opts *Options) (string, error) {
 	if i := strings.IndexByte(src, 0); i >= 0 {
@@ -63,6 +63,8 @@ func decode(src string, opts *Options) (string, error) {
 	src, hasMark := strings.CutPrefix(src, byteOrderMark)
 	encoding, number, line := declaredEncoding(src)
 	switch {
+	case opts.Script && (encoding == "utf-8" || encoding == "" && hasMark):
+		return src, nil // Only its names and strings need be UTF-8, and they are checked later.
 	case encoding == "" || encoding == "utf-8":
 		return src, checkUTF8(src, opts)
 	case hasMark:
