@@ -1,6 +1,6 @@
 package builtins
 
-// The operators of int. Each tries int64, then 128 bits, then math/big, and returns NotImplemented
+// The operators of int. Each tries 64 or 128 bits before math/big, and returns NotImplemented
 // unless both operands are ints.
 
 import (
@@ -95,14 +95,9 @@ func intBig(t *Thread, op bytecode.BinaryOp, a, b Value) (Value, error) {
 
 // IntAdd returns a + b.
 func IntAdd(t *Thread, a, b Value) (Value, error) {
-	if x, y, ok := intPair(a, b); ok {
-		if n, ok := arith.Add(x, y); ok {
-			return object.NewInt64(n), nil
-		}
-	}
 	if x, y, ok := intWidePair(a, b); ok {
 		if n, ok := x.Add(y); ok {
-			return object.NewWideInt(n), nil
+			return t.NewWideInt(n), nil
 		}
 	}
 	return intBig(t, bytecode.Add, a, b)
@@ -110,14 +105,9 @@ func IntAdd(t *Thread, a, b Value) (Value, error) {
 
 // IntSub returns a - b.
 func IntSub(t *Thread, a, b Value) (Value, error) {
-	if x, y, ok := intPair(a, b); ok {
-		if n, ok := arith.Sub(x, y); ok {
-			return object.NewInt64(n), nil
-		}
-	}
 	if x, y, ok := intWidePair(a, b); ok {
 		if n, ok := x.Sub(y); ok {
-			return object.NewWideInt(n), nil
+			return t.NewWideInt(n), nil
 		}
 	}
 	return intBig(t, bytecode.Sub, a, b)
@@ -127,7 +117,7 @@ func IntSub(t *Thread, a, b Value) (Value, error) {
 func IntMul(t *Thread, a, b Value) (Value, error) {
 	if x, y, ok := intWidePair(a, b); ok {
 		if n, ok := x.Mul(y); ok {
-			return object.NewWideInt(n), nil
+			return t.NewWideInt(n), nil
 		}
 	}
 	return intBig(t, bytecode.Mul, a, b)
@@ -149,7 +139,7 @@ func IntFloorDiv(t *Thread, a, b Value) (Value, error) {
 	}
 	if x, y, ok := intWidePair(a, b); ok {
 		if q, _, ok := x.DivMod(y); ok {
-			return object.NewWideInt(q), nil
+			return t.NewWideInt(q), nil
 		}
 	}
 	if intIsZero(b) && a.IsInt() {
@@ -165,7 +155,7 @@ func IntMod(t *Thread, a, b Value) (Value, error) {
 	}
 	if x, y, ok := intWidePair(a, b); ok {
 		if _, r, ok := x.DivMod(y); ok {
-			return object.NewWideInt(r), nil
+			return t.NewWideInt(r), nil
 		}
 	}
 	if intIsZero(b) && a.IsInt() {
@@ -269,7 +259,7 @@ func intReflectedPowMod(t *Thread, b, a, m Value) (Value, error) { return intPow
 func intLShift(t *Thread, a, b Value) (Value, error) {
 	if x, ok := a.Wide(); ok && b.IsSmallInt() {
 		if n, ok := x.Lsh(uint64(b.SmallInt())); ok {
-			return object.NewWideInt(n), nil
+			return t.NewWideInt(n), nil
 		}
 	}
 	return intBigShift(t, a, b, true)
@@ -282,7 +272,7 @@ func intRShift(t *Thread, a, b Value) (Value, error) {
 		}
 		if x, ok := a.Wide(); ok {
 			if n, ok := x.Rsh(uint64(b.SmallInt())); ok {
-				return object.NewWideInt(n), nil
+				return t.NewWideInt(n), nil
 			}
 		}
 	}
@@ -321,7 +311,7 @@ func intBigShift(t *Thread, a, b Value, left bool) (Value, error) {
 func intBitwise(t *Thread, op bytecode.BinaryOp, a, b Value, both, either uint64) (Value, error) {
 	if x, y, ok := intWidePair(a, b); ok {
 		if n, ok := x.Bitwise(y, both, either); ok {
-			return object.NewWideInt(n), nil
+			return t.NewWideInt(n), nil
 		}
 	}
 	return intBig(t, op, a, b)

@@ -44,6 +44,7 @@ type Thread struct {
 
 	chunk   *stackChunk
 	nesting int
+	intSlab intSlab
 	blocked atomic.Bool
 	inRepr  []Value
 	state   sync.Map

@@ -27,20 +27,60 @@ func (n *Int) wide() arith.Wide {
 	return arith.Wide{Hi: (*wideInt)(unsafe.Pointer(n)).high, Lo: uint64(n.small), Negative: n.big == &wideSigns[1]}
 }
 
+// wideWords is the memory of a wideInt. It points only to static data, so the collector need not look inside.
+type wideWords [4]uintptr
+
+// set makes w the int n, which does not fit in a Value.
+func (w *wideWords) set(n arith.Wide) Value {
+	*w = wideWords{uintptr(unsafe.Pointer(&intType.Root)), uintptr(n.Lo), 0, uintptr(n.Hi)}
+	switch {
+	case !n.Negative && (n.Hi != 0 || n.Lo > math.MaxInt64):
+		w[2] = uintptr(unsafe.Pointer(&wideSigns[0]))
+	case n.Negative && (n.Hi != 0 || n.Lo > 1<<63):
+		w[2] = uintptr(unsafe.Pointer(&wideSigns[1]))
+	case n.Negative:
+		w[1] = -w[1]
+	}
+	return Value{unsafe.Pointer(w)}
+}
+
+func isSmall(n arith.Wide) bool {
+	return n.Hi == 0 && (n.Lo <= MaxSmallInt || n.Negative && n.Lo == -MinSmallInt)
+}
+
+func smallFromWide(n arith.Wide) Value {
+	if n.Negative {
+		return FromBits(IntBias - n.Lo)
+	}
+	return FromBits(IntBias + n.Lo)
+}
+
 // NewWideInt returns n as an int.
 func NewWideInt(n arith.Wide) Value {
-	if n.Hi == 0 && n.Lo <= math.MaxInt64 && !n.Negative {
-		return NewInt64(int64(n.Lo))
+	if isSmall(n) {
+		return smallFromWide(n)
 	}
-	if n.Hi == 0 && n.Lo <= 1<<63 && n.Negative {
-		return NewInt64(-int64(n.Lo))
+	return new(wideWords).set(n)
+}
+
+// intSlab is memory for a thread's next few wide ints. One that lives on keeps its dead neighbours'
+// memory, which is why there are so few.
+type intSlab struct {
+	ints *[8]wideWords
+	left uint
+}
+
+// NewWideInt is the function of that name, for the results of operators, which mostly die young.
+func (t *Thread) NewWideInt(n arith.Wide) Value {
+	if isSmall(n) {
+		return smallFromWide(n)
 	}
-	sign := &wideSigns[0]
-	if n.Negative {
-		sign = &wideSigns[1]
+	slab := &t.intSlab
+	if slab.left == 0 {
+		slab.ints, slab.left = new([8]wideWords), 8
 	}
-	// It points only to static data, so the collector need not look inside.
-	return Value{unsafe.Pointer(&[4]uintptr{uintptr(unsafe.Pointer(&intType.Root)), uintptr(n.Lo), uintptr(unsafe.Pointer(sign)), uintptr(n.Hi)})}
+	slab.left--
+	return slab.ints[slab.left%8].set(n)
 }
 
 // Wide returns v if it is an int, subclasses included, of at most 128 bits.

@@ -3,6 +3,7 @@ package structs
 
 import (
 	"maps"
+	"reflect"
 	"sync/atomic"
 
 	"github.com/taipan-py/taipan/internal/object"
@@ -246,10 +247,22 @@ func (s *compiled) ready(t *Thread) (format, error) {
 //
 //taipan:get structType.format
 func (s *compiled) formatText(t *Thread) (string, error) {
-	if l := s.layout.Load(); l != nil {
-		return l.format, nil
+	f, err := s.ready(t)
+	if err != nil {
+		return "", err
 	}
-	return "", t.Raise(object.AttributeError, "'%s' object has no attribute 'format'", t.FullTypeName(s.Type()))
+	return f.format, nil
+}
+
+// Return the size in memory, in bytes.
+//
+//taipan:def structType.__sizeof__()
+func (s *compiled) sizeOf(t *Thread) (int, error) {
+	f, err := s.ready(t)
+	if err != nil {
+		return 0, err
+	}
+	return int(reflect.TypeFor[compiled]().Size()+reflect.TypeFor[layout]().Size()) + cap(f.fields)*int(reflect.TypeFor[field]().Size()), nil
 }
 
 // The size of the struct in bytes.

@@ -214,6 +214,20 @@ func get_compiled_formatText(t *object.Thread, self object.Value) (object.Value,
 	return object.NewStr(r), nil
 }
 
+var sig_compiled_sizeOf = object.Signature{Name: "__sizeof__", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
+
+func call_compiled_sizeOf(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_compiled_sizeOf.CallFast(t, self, args, fast_compiled_sizeOf)
+}
+
+func fast_compiled_sizeOf(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	r, failure := object.Cast[compiled](self).sizeOf(t)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return object.NewInt(r), nil
+}
+
 func get_compiled_size(t *object.Thread, self object.Value) (object.Value, error) {
 	r := object.Cast[compiled](self).size()
 	return object.NewInt(r), nil
@@ -358,6 +372,7 @@ var defs_struct_iteratorType = [...]object.Def{
 
 var defs_struct_structType = [...]object.Def{
 	{Name: "format", Doc: "The format that was compiled.", Kind: object.DefGetSet, Get: get_compiled_formatText},
+	{Name: "__sizeof__", Doc: "Return the size in memory, in bytes.", TextSignature: "($self, /)", Call: call_compiled_sizeOf, Signature: &sig_compiled_sizeOf, Fast: fast_compiled_sizeOf, MinArgs: 0, MaxArgs: 0},
 	{Name: "size", Doc: "The size of the struct in bytes.", Kind: object.DefGetSet, Get: get_compiled_size},
 	{Name: "pack", Doc: "Return the values packed as bytes.", TextSignature: "($self, /, *values)", Call: call_compiled_pack, Signature: &sig_compiled_pack, Fast: fast_compiled_pack, MinArgs: 0, MaxArgs: 3},
 	{Name: "pack_into", Doc: "Write the packed values into a buffer at an offset, which come first among the arguments.", TextSignature: "($self, /, *args)", Call: call_compiled_packInto, Signature: &sig_compiled_packInto, Fast: fast_compiled_packInto, MinArgs: 0, MaxArgs: 3},
