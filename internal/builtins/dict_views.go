@@ -264,8 +264,7 @@ func dictNextItem(t *Thread, it *object.DictIterator) (Value, error) {
 
 func dictReversedIterator(typ *object.Type, d *object.Dict) Value {
 	it := object.NewDictIterator(typ, d)
-	_, _, last := d.Previous(object.MaxLength)
-	it.Position = last + 1
+	it.Position = d.End()
 	return it.Value()
 }
 

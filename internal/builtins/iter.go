@@ -57,13 +57,7 @@ func builtinIter(t *Thread, v, sentinel Value) (Value, error) {
 func builtinNext(t *Thread, iterator, fallback Value) (Value, error) {
 	if fallback.IsZero() && iterator.IsExactly(object.GeneratorType) {
 		result, done, err := object.GeneratorType.Send(t, iterator, object.None)
-		switch {
-		case err != nil || !done:
-			return result, err
-		case result.IsNone():
-			return Value{}, t.RaiseValue(object.StopIteration)
-		}
-		return Value{}, t.RaiseValue(object.StopIteration, result)
+		return GeneratorOutcome(t, result, done, err)
 	}
 	item, err := t.Pull(iterator)
 	switch {

@@ -109,7 +109,7 @@ func builtinOrd(t *Thread, v Value) (int, error) {
 			r, _ := wtf8.DecodeRune(s.String())
 			return int(r), nil
 		}
-	} else if v.Bytes() != nil || v.Type().Native.Name() == "bytearray" {
+	} else if v.Bytes() != nil || AsByteArray(v) != nil {
 		data, err := t.ReadBytes(v)
 		if err != nil {
 			return 0, err

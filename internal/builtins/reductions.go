@@ -135,7 +135,7 @@ func builtinSum(t *Thread, iterable, total Value) (Value, error) {
 		return Value{}, t.Raise(object.TypeError, "sum() can't sum strings [use ''.join(seq) instead]")
 	case total.Bytes() != nil:
 		return Value{}, t.Raise(object.TypeError, "sum() can't sum bytes [use b''.join(seq) instead]")
-	case total.Kind() == object.KindOther && total.Type().Native.Name() == "bytearray":
+	case AsByteArray(total) != nil:
 		return Value{}, t.Raise(object.TypeError, "sum() can't sum bytearray [use b''.join(seq) instead]")
 	}
 	// Each stage adds items while they are of its kind, and returns the first that is not.

@@ -427,6 +427,9 @@ func (d *Dict) PopEnd(t *Thread, last bool) (key, value Value) {
 	t.Lock(&d.Mutex)
 	if table := d.table.Load(); d.used > 0 {
 		if entry = table.entry(table.first); last {
+			for table.entry(table.filled-1).key.IsZero() {
+				storeUint32(&table.filled, table.filled-1)
+			}
 			entry = table.entry(table.filled - 1)
 		}
 		key = entry.key
@@ -452,12 +455,10 @@ func (d *Dict) removeAndUnlock(t *Thread, entry *dictEntry) (old Value) {
 	return old
 }
 
-// trim moves first and filled past deleted entries.
+// trim moves first past deleted entries. Those at the end stay, as in CPython, so that an iterator
+// notices a key that is deleted and added again.
 func (table *dictTable) trim() {
-	for table.filled > 0 && table.entry(table.filled-1).key.IsZero() {
-		storeUint32(&table.filled, table.filled-1)
-	}
-	first := min(table.first, table.filled)
+	first := table.first
 	for first < table.filled && table.entry(first).key.IsZero() {
 		first++
 	}
@@ -497,7 +498,7 @@ func (d *Dict) Next(position int) (key, value Value, next int) {
 
 // Previous is Next in reverse: the last item before a position, which starts as MaxLength.
 func (d *Dict) Previous(position int) (key, value Value, next int) {
-	if table := d.table.Load(); table != nil {
+	if table := d.table.Load(); table != nil && (position == MaxLength || position <= int(table.capacity)) {
 		for i := min(position, int(atomic.LoadUint32(&table.filled))) - 1; i >= 0; i-- {
 			entry := table.entry(uint32(i))
 			if key = entry.key.Load(); !key.IsZero() {

@@ -73,6 +73,14 @@ func (d *Dict) Version() DictVersion {
 	return version
 }
 
+// End returns the position after every item.
+func (d *Dict) End() int {
+	if table := d.table.Load(); table != nil {
+		return int(atomic.LoadUint32(&table.filled))
+	}
+	return 0
+}
+
 // Footprint returns the size of the dict's table in bytes.
 func (d *Dict) Footprint() int {
 	if table := d.table.Load(); table != nil {
@@ -180,4 +188,13 @@ func (d *Dict) adoptCopy(t *Thread, other *Dict) bool {
 	}
 	t.Unlock(&d.Mutex)
 	return empty
+}
+
+// Presize gives a dict that has never had an item room for n.
+func (d *Dict) Presize(t *Thread, n int) {
+	t.Lock(&d.Mutex)
+	if d.table.Load() == nil {
+		d.table.Store(newDictTable(n))
+	}
+	t.Unlock(&d.Mutex)
 }

@@ -30,7 +30,7 @@ func (t *Thread) Binary(op bytecode.BinaryOp, a, b Value) (Value, error) {
 	forward, reflected := left.Binary[plain], right.Reflected[plain]
 	if left == right {
 		reflected = nil
-	} else if reflected != nil && forward != nil && right.Heap != nil && right.IsSubtype(left) &&
+	} else if reflected != nil && forward != nil && right != &boolType && right.IsSubtype(left) &&
 		right.Lookup(ReflectedNames[plain]) != left.Lookup(ReflectedNames[plain]) {
 		if result, err := reflected(t, b, a); result != NotImplemented {
 			return result, err
