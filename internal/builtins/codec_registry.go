@@ -29,6 +29,7 @@ func (c *CodecName) Convert(t *Thread, v Value, p object.Param) error {
 	switch {
 	case s == nil:
 		return p.Mismatch(t, "str", v)
+	case s.String() == "utf-8", s.String() == "strict":
 	case strings.IndexByte(s.String(), 0) >= 0:
 		return t.Raise(object.ValueError, "embedded null character")
 	case !s.IsASCII():
@@ -236,6 +237,9 @@ func DecodedStr(t *Thread, text []byte, err error) (Value, error) {
 // EncodeUTF8 returns s.encode("utf-8", errors).
 func EncodeUTF8(t *Thread, s *object.Str, errors string) (Value, error) {
 	if s.IsASCII() || errors == "surrogatepass" || wtf8.IndexSurrogate(s.String()) < 0 {
+		if len(s.String()) < textSmall/2 { // a copy that holds no pointer is cheaper than sharing
+			return object.NewBytes(object.ViewBytes(s.String())), nil
+		}
 		return object.NewBytesFromString(s.String()), nil
 	}
 	data, err := codec.EncodeUTF8(s.String(), NewCodecHandler(t, errors, s.Value()))

@@ -356,6 +356,9 @@ func textZFill(t *Thread, self Value, width int) (Value, error) {
 //taipan:def object.BytesType.join(iterable, /)
 //taipan:def ByteArrayType.join(iterable, /)
 func textJoin(t *Thread, self, iterable Value) (Value, error) {
+	if s, tuple := self.Str(), iterable.Tuple(); s != nil && iterable.IsExactly(object.TupleType) {
+		return JoinStrs(t, s, tuple.Items())
+	}
 	items, err := textJoinItems(t, self, iterable)
 	if err != nil {
 		return Value{}, err

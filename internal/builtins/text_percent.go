@@ -118,6 +118,9 @@ func (f *percentFormatter) lookUpKey(t *Thread) (err error) {
 
 // count reads a width or precision of at most limit. It returns absent if there is none.
 func (f *percentFormatter) count(t *Thread, name string, absent, limit int) (n int, starred bool, err error) {
+	if c := f.peek(); c != '*' && c-'0' >= 10 {
+		return absent, false, nil
+	}
 	if f.take('*') {
 		v, err := f.argument(t)
 		switch {

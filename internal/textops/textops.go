@@ -122,7 +122,7 @@ const (
 // TrimSpace returns s without the white space at the given ends.
 func (a Alphabet) TrimSpace(s string, sides Sides) string {
 	if sides&Left != 0 {
-		s = s[a.span(s, ucd.Space, true):]
+		s = s[a.spaceSize(s):]
 	}
 	if sides&Right != 0 {
 		s = s[:a.spanBack(s, ucd.Space, true)]

@@ -70,24 +70,29 @@ func appendWide(b []byte, r rune) []byte {
 // RuneCount returns the number of code points in s, which must be well formed.
 func RuneCount(s string) int {
 	n := len(s)
-	for ; len(s) >= 8; s = s[8:] {
-		w := Word(s)
-		n -= bits.OnesCount64(w &^ (w << 1) & highBits)
+	if n < 8 {
+		for _, b := range []byte(s) {
+			n -= int(b &^ (b << 1) >> 7)
+		}
+		return n
 	}
-	for i := range len(s) {
-		if IsContinuation(s[i]) {
-			n--
+	last := Word(s[n-8:]) >> (8 * uint(-n&7)) // the bytes that the loop leaves, without those that it counts
+	for ; len(s) > 8; s = s[8:] {
+		if w := Word(s); w&highBits != 0 {
+			n -= continuations(w)
 		}
 	}
-	return n
+	return n - continuations(last)
 }
+
+// continuations counts the continuation bytes in a word.
+func continuations(w uint64) int { return bits.OnesCount64(w &^ (w << 1) & highBits) }
 
 // Offset returns the byte offset of code point n of s, or len(s) if s is shorter.
 func Offset(s string, n int) int {
 	i := 0
 	for ; n >= 8 && len(s)-i >= 8; i += 8 {
-		w := Word(s[i:])
-		n -= 8 - bits.OnesCount64(w&^(w<<1)&highBits)
+		n -= 8 - continuations(Word(s[i:]))
 	}
 	for ; i < len(s); i++ {
 		if !IsContinuation(s[i]) {

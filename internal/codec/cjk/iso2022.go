@@ -163,7 +163,7 @@ func (c *iso2022) decodeEscape(t *tables, s *State, data string) (text uint64, s
 		g = g1
 	case middle == "." && c.singleShifts:
 		g = g2
-	case middle == "$", middle == "$(", middle == "&@\x1b$" && set == 'B':
+	case middle == "$", middle == "$(", c.revisions && len(middle) == 4 && middle[2:] == "\x1b$" && set == 'B':
 		set |= doubleByte
 	case middle == "$)":
 		set, g = set|doubleByte, g1
