@@ -134,7 +134,7 @@ func typeCheckSpecial(t *Thread, cls *object.Type, name *object.Str, value Value
 	case cls.Flags&object.Immutable != 0:
 		return typeRefuseChange(t, cls, name.String())
 	case value.IsZero():
-		return t.Raise(object.TypeError, "cannot delete '%s' attribute of type '%s'", name, cls.Name())
+		return t.Raise(object.TypeError, "cannot delete '%s' attribute of immutable type '%s'", name, cls.Name())
 	}
 	return object.Hooks.Audit(t, "object.__setattr__", cls.Value(), name.Value(), value)
 }
@@ -370,7 +370,7 @@ var (
 
 //taipan:member object.TypeType.__flags__
 func typeFlags(cls *object.Type) int {
-	const noInstances, ready = 1 << 7, 1 << 12
+	const inlineValues, managedDict, noInstances, ready = 1 << 2, 1 << 4, 1 << 7, 1 << 12
 	bits := ready
 	if int(cls.Root.Kind) < len(typeKindBits) {
 		bits |= typeKindBits[cls.Root.Kind]
@@ -378,6 +378,11 @@ func typeFlags(cls *object.Type) int {
 	for _, each := range typeFlagBits {
 		if cls.Flags&each.flag != 0 {
 			bits |= 1 << each.bit
+		}
+	}
+	if cls.Flags&^typeStaticBase(cls).Flags&object.HasDict != 0 {
+		if bits |= managedDict; typeItemSize(cls) == 0 {
+			bits |= inlineValues
 		}
 	}
 	if cls.New == nil {

@@ -374,6 +374,9 @@ func typeAnnounce(t *Thread, cls *object.Type, args object.Args) error {
 			return ExceptionWithNote(t, err, "Error calling __set_name__ on '"+value.TypeName()+"' instance "+t.ReprText(key)+" in '"+cls.Name()+"'")
 		}
 	}
+	if !slices.Contains(cls.MRO(), cls) {
+		return t.Raise(object.TypeError, "super(type, obj): obj (type %s) is not an instance or subtype of type (%[1]s).", cls.Name())
+	}
 	hook := cls.LookupAfter(cls, dunder.initSubclass)
 	if hook.IsZero() || hook.IsExactly(descriptorClassMethodType) && !args.HasKeywords() && object.Cast[object.Descriptor](hook).Class == object.ObjectType {
 		return nil

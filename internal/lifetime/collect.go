@@ -55,12 +55,12 @@ func forgetStaleReferences(t *Thread) *reach.Walk {
 	w := reach.NewWalk(t)
 	liveness, units := map[*object.Code]*bytecode.LiveSets{}, map[*object.Unit]bool{}
 	var codes []*object.Code
-	w.Frame = func(f *object.Frame) {
+	w.Frame = func(f, callee *object.Frame) {
 		code := f.Unit.Code
 		if liveness[code] == nil {
 			liveness[code] = bytecode.Liveness(code.Code)
 		}
-		vm.ClearDeadTemporaries(f, liveness[code])
+		vm.ClearDeadTemporaries(f, callee, liveness[code])
 	}
 	w.Unit = func(u *object.Unit) { units[u] = true }
 	w.Reached = func(v Value) {

@@ -23,7 +23,8 @@ type Walk struct {
 	// Reached, if set, is told of each object that has references, when it is first reached.
 	Reached func(Value)
 	// Frame, if set, is told of each running or suspended frame, before its registers are read.
-	Frame func(*object.Frame)
+	// callee is the frame that it has called, or nil.
+	Frame func(f, callee *object.Frame)
 	// Unit, if set, is told of each unit that a function or a frame has.
 	Unit func(*object.Unit)
 
@@ -121,8 +122,11 @@ func (w *Walk) AddRoots() {
 	for _, t := range in.Threads() {
 		w.visitAll(t.Handled, t.Context, t.TraceFunc, t.ProfileFunc, t.AsyncGenFirstIter, t.AsyncGenFinalizer)
 		t.EachState(w.followAny)
-		for f := t.Frame; f != nil; f = f.Back {
-			w.followFrame(f, true)
+		for f, callee := t.Frame, (*object.Frame)(nil); f != nil; f, callee = f.Back, f {
+			if w.Frame != nil {
+				w.Frame(f, callee)
+			}
+			w.followFrame(f)
 		}
 		t.ClearAboveTop()
 		t.EachStackChunk(w.followWords)
@@ -154,16 +158,16 @@ func (w *Walk) follow(v Value) {
 	case object.KindGenerator:
 		g := v.Generator()
 		w.visitAll(g.Name, g.QualName, g.Async)
-		w.followFrame(&g.Frame, g.State == object.GeneratorSuspended)
+		if w.Frame != nil && g.State == object.GeneratorSuspended {
+			w.Frame(&g.Frame, nil)
+		}
+		w.followFrame(&g.Frame)
 	default:
 		w.layoutOf(typ.Native).run(w, v.Pointer())
 	}
 }
 
-func (w *Walk) followFrame(f *object.Frame, started bool) {
-	if started && w.Frame != nil {
-		w.Frame(f)
-	}
+func (w *Walk) followFrame(f *object.Frame) {
 	w.visitAll(object.ValueOf(f.Func), object.ValueOf(f.Object))
 	w.followUnit(f.Unit)
 	w.followWords(f.Registers(0, f.Unit.Code.NumRegisters))

@@ -6,12 +6,13 @@ import (
 )
 
 // ClearDeadTemporaries forgets the values that a stopped frame will not read again, which would
-// otherwise outlive a collection that the program can observe.
-func ClearDeadTemporaries(f *Frame, live *bytecode.LiveSets) {
+// otherwise outlive a collection that the program can observe. callee is the frame above, or nil.
+func ClearDeadTemporaries(f, callee *Frame, live *bytecode.LiveSets) {
 	code, pc := f.Unit.Code, f.PC()
 	in := code.Instrs[pc]
+	plainCall := callee != nil && linkOf(callee) == ToRegister // it has its own copy of what it needs
 	for r := len(code.Variables); r < code.NumRegisters; r++ {
-		if !live.Live(pc, r) && !mayHaveWritten(in, r) {
+		if !live.Live(pc, r) && (plainCall || !mayHaveWritten(in, r)) {
 			*f.Register(r) = Value{}
 		}
 	}
