@@ -1,6 +1,8 @@
 package builtins
 
 import (
+	"sync/atomic"
+
 	"github.com/taipan-py/taipan/internal/lifetime"
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/vm"
@@ -26,6 +28,7 @@ type asyncStep struct {
 	generator     *object.Generator
 	operand       Value // the value to send, or the tuple of arguments to throw; zero for aclose
 	started, over bool
+	awaited       uint32 // object.GeneratorFinished once it has run to its end
 }
 
 func asyncNewStep(t *Thread, g *object.Generator, kind *object.Type, operand Value) (*asyncStep, error) {
@@ -45,6 +48,30 @@ func asyncNewStep(t *Thread, g *object.Generator, kind *object.Type, operand Val
 	return step, nil
 }
 
+// asyncWatchedStep is asyncNewStep for a method, whose caller may forget to await the result.
+func asyncWatchedStep(t *Thread, g *object.Generator, kind *object.Type, operand Value) (*asyncStep, error) {
+	step, err := asyncNewStep(t, g, kind, operand)
+	if err == nil {
+		lifetime.Watch(t, step.Value(), &step.awaited)
+	}
+	return step, err
+}
+
+//taipan:slot asyncSendType.Finalize
+//taipan:slot asyncThrowType.Finalize
+func (s *asyncStep) finalize(t *Thread) error {
+	method := "athrow"
+	switch {
+	case s.started || s.over:
+		return nil
+	case s.Type() == asyncSendType:
+		method = "asend"
+	case s.operand.IsZero():
+		method = "aclose"
+	}
+	return t.Warn(object.RuntimeWarning, 1, "coroutine method '%s' of %s was never awaited", method, t.ReprText(generatorQualName(s.generator)))
+}
+
 //taipan:slot object.AsyncGeneratorType.AIter
 //taipan:slot asyncSendType.Await
 //taipan:slot asyncThrowType.Await
@@ -52,14 +79,14 @@ func asyncItself(self Value) Value { return self }
 
 //taipan:slot object.AsyncGeneratorType.ANext
 func asyncNext(t *Thread, g *object.Generator) (*asyncStep, error) {
-	return asyncSend(t, g, object.None)
+	return asyncNewStep(t, g, asyncSendType, object.None)
 }
 
 // Return an awaitable that resumes the generator with a value.
 //
 //taipan:def object.AsyncGeneratorType.asend(object, /)
 func asyncSend(t *Thread, g *object.Generator, value Value) (*asyncStep, error) {
-	return asyncNewStep(t, g, asyncSendType, value)
+	return asyncWatchedStep(t, g, asyncSendType, value)
 }
 
 // Return an awaitable that raises an exception in the generator.
@@ -69,14 +96,14 @@ func asyncThrow(t *Thread, g *object.Generator, args []Value) (*asyncStep, error
 	if err := generatorCheckThrow(t, "athrow", args); err != nil {
 		return nil, err
 	}
-	return asyncNewStep(t, g, asyncThrowType, object.NewTuple(args...).Value())
+	return asyncWatchedStep(t, g, asyncThrowType, object.NewTuple(args...).Value())
 }
 
 // Return an awaitable that raises GeneratorExit in the generator.
 //
 //taipan:def object.AsyncGeneratorType.aclose()
 func asyncClose(t *Thread, g *object.Generator) (*asyncStep, error) {
-	return asyncNewStep(t, g, asyncThrowType, Value{})
+	return asyncWatchedStep(t, g, asyncThrowType, Value{})
 }
 
 //taipan:member object.AsyncGeneratorType.ag_running
@@ -89,7 +116,7 @@ func (s *asyncStep) state() *asyncState { return object.Cast[asyncState](s.gener
 
 // begin checks that the step may go on, and reports whether it is just starting.
 func (s *asyncStep) begin(t *Thread) (first bool, err error) {
-	methods, prefix := "__anext__()/asend()", ""
+	methods, prefix := "__anext__()/asend()", "anext(): "
 	if s.Type() == asyncThrowType {
 		if methods, prefix = "aclose()/athrow()", "athrow(): "; s.operand.IsZero() {
 			prefix = "aclose(): "
@@ -117,6 +144,7 @@ func (s *asyncStep) settle(t *Thread, result Value, done bool, err error) (Value
 	}
 	state, closing := s.state(), s.operand.IsZero()
 	s.over, state.running = true, false
+	atomic.StoreUint32(&s.awaited, object.GeneratorFinished)
 	switch {
 	case err == nil && !done && closing:
 		return Value{}, true, t.Raise(object.RuntimeError, "async generator ignored GeneratorExit")

@@ -6,6 +6,14 @@ import (
 	"github.com/taipan-py/taipan/internal/object"
 )
 
+func slot_asyncStep_finalize(t *object.Thread, self object.Value) error {
+	return object.Cast[asyncStep](self).finalize(t)
+}
+
+func slot_asyncStep_finalize_2(t *object.Thread, self object.Value) error {
+	return object.Cast[asyncStep](self).finalize(t)
+}
+
 func slot_asyncItself(t *object.Thread, self object.Value) (object.Value, error) {
 	r := asyncItself(self)
 	return r, nil
@@ -235,6 +243,8 @@ var defs_generator_async_asyncThrowType = [...]object.Def{
 }
 
 func init() {
+	asyncSendType.Static.Own.Finalize = slot_asyncStep_finalize
+	asyncThrowType.Static.Own.Finalize = slot_asyncStep_finalize_2
 	object.AsyncGeneratorType.Static.Own.AIter = slot_asyncItself
 	asyncSendType.Static.Own.Await = slot_asyncItself_2
 	asyncThrowType.Static.Own.Await = slot_asyncItself_3

@@ -7,13 +7,19 @@ import (
 	"github.com/taipan-py/taipan/internal/object"
 )
 
-// nursery holds a thread's generators that may come to need a finaliser. Nearly all finish first,
+// nursery holds a thread's generators and awaitables that may come to need a finaliser. Nearly all finish first,
 // so only those that are still unfinished at the next collection are tracked.
 type nursery struct {
-	registry   *registry
-	thread     *Thread
-	mutex      object.Mutex
-	generators []*object.Generator
+	registry *registry
+	thread   *Thread
+	mutex    object.Mutex
+	entries  []young
+}
+
+// young is an object that needs no finaliser once its state is object.GeneratorFinished.
+type young struct {
+	object Value
+	state  *uint32
 }
 
 func nurseryOf(t *Thread) *nursery {
@@ -30,23 +36,28 @@ func nurseryOf(t *Thread) *nursery {
 	return n
 }
 
-func finished(g *object.Generator) bool {
-	return atomic.LoadUint32(&g.State) == object.GeneratorFinished
+func finished(y young) bool {
+	return atomic.LoadUint32(y.state) == object.GeneratorFinished
 }
 
 // WatchGenerator has a generator finalised if it is dropped before it finishes.
 func WatchGenerator(t *Thread, g *object.Generator) {
-	if g.Watched != 0 {
-		return
+	if g.Watched == 0 {
+		g.Watched = 1
+		Watch(t, g.Value(), &g.State)
 	}
-	g.Watched = 1
+}
+
+// Watch has an object finalised if it is dropped before its state is object.GeneratorFinished. Its
+// class must be static, and without a dict.
+func Watch(t *Thread, v Value, state *uint32) {
 	n := nurseryOf(t)
 	t.Lock(&n.mutex)
-	if len(n.generators) == cap(n.generators) {
-		n.generators = slices.DeleteFunc(n.generators, finished)
-		n.generators = slices.Grow(n.generators, len(n.generators)+16)
+	if len(n.entries) == cap(n.entries) {
+		n.entries = slices.DeleteFunc(n.entries, finished)
+		n.entries = slices.Grow(n.entries, len(n.entries)+16)
 	}
-	n.generators = append(n.generators, g)
+	n.entries = append(n.entries, young{v, state})
 	t.Unlock(&n.mutex)
 }
 
@@ -57,12 +68,12 @@ func (r *registry) emptyNurseries(t *Thread) {
 	r.lock.Unlock()
 	for _, n := range nurseries {
 		t.Lock(&n.mutex)
-		generators := n.generators
-		n.generators = nil
+		entries := n.entries
+		n.entries = nil
 		t.Unlock(&n.mutex)
-		for _, g := range generators {
-			if !finished(g) {
-				r.track(g.Value(), g.Value().Pointer())
+		for _, y := range entries {
+			if !finished(y) {
+				r.track(y.object, y.object.Pointer())
 			}
 		}
 	}

@@ -161,6 +161,7 @@ func CallType(t *Thread, f *Frame, s *Site, c *Cache) (Value, error) {
 
 func call(t *Thread, f *Frame, s *Site, names *object.Tuple, self Value) (Value, error) {
 	callee, args := *register(f, s.B), window(f, s, names, true)
+	*register(f, s.B+1) = self // or else what was left there would outlive gc.collect()
 	result, err := t.CallWithSelf(callee, self, args)
 	if fn := callee.Function(); fn != nil && err == nil && UnitOf(fn.Unit.Load()).Suspends && result.Generator() != nil {
 		result.Generator().Origin = address(s)
