@@ -22,8 +22,9 @@ func (u *unit) statement(s syntax.Stmt) {
 			u.callIntrinsic(n.Range, bytecode.IntrinsicPrint, u.value(n.Value))
 		} else if _, literal := n.Value.(*syntax.Constant); literal {
 			u.touch(n.Range)
-		} else {
-			u.value(n.Value)
+		} else if result := u.value(n.Value); entersDebugger(n.Value) {
+			// The debugger stops at the next instruction, which should be on this line.
+			u.emit(nowhere, bytecode.Clear, result, 0, 0, 0)
 		}
 	case *syntax.Assign:
 		u.assign(n)
@@ -79,6 +80,19 @@ func (u *unit) statement(s syntax.Stmt) {
 		u.typeAlias(n)
 	}
 	u.top = top
+}
+
+// entersDebugger reports whether e looks like breakpoint() or pdb.set_trace().
+func entersDebugger(e syntax.Expr) bool {
+	if call, ok := e.(*syntax.Call); ok {
+		switch callee := call.Func.(type) {
+		case *syntax.Name:
+			return callee.ID == "breakpoint" || callee.ID == "set_trace"
+		case *syntax.Attribute:
+			return callee.Attr == "set_trace"
+		}
+	}
+	return false
 }
 
 func (u *unit) ifStatement(n *syntax.If) {

@@ -37,6 +37,7 @@ import (
 	_ "github.com/taipan-py/taipan/internal/modules/marshal"
 	_ "github.com/taipan-py/taipan/internal/modules/math"
 	_ "github.com/taipan-py/taipan/internal/modules/mmap"
+	_ "github.com/taipan-py/taipan/internal/modules/monitoring"
 	_ "github.com/taipan-py/taipan/internal/modules/multibyte"
 	_ "github.com/taipan-py/taipan/internal/modules/multiprocessing"
 	_ "github.com/taipan-py/taipan/internal/modules/opcode"

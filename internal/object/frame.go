@@ -58,6 +58,8 @@ type FrameObject struct {
 	Trace                      Value // f_trace, or zero
 	NoTraceLines, TraceOpcodes bool
 	TracedPC, TracedLine       int // where the last trace event was
+	// NativeCall is the callee and first argument of a native call that sys.monitoring has seen start.
+	NativeCall [2]Value
 }
 
 // FrameObject returns f's frame object, making it on first use.

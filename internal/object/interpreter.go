@@ -28,6 +28,8 @@ type Interpreter struct {
 	BytesWarning, DevMode bool
 	// ScriptDirectory is what start-up put first in sys.path, or nil.
 	ScriptDirectory Shared[string]
+	// Monitored is set while a tool of sys.monitoring wants events.
+	Monitored atomic.Bool
 	// Untraced fires when any thread starts tracing or profiling.
 	Untraced Watch
 	// Alone fires once, when a second thread starts.
@@ -120,6 +122,7 @@ func (in *Interpreter) newThread(stackWords int) *Thread {
 	in.lock.Lock()
 	defer in.lock.Unlock()
 	t.setRecursionLimit(in.recursionLimit)
+	t.Tracing = in.Monitored.Load()
 	in.threads = append(in.threads, t)
 	return t
 }

@@ -93,7 +93,7 @@ func Prologue(t *Thread, f *Frame) error {
 		return errOverflow
 	}
 	if t.Tracing {
-		if err := traceCall(t, f); err != nil {
+		if err := traceCall(t, f, nil); err != nil {
 			return err
 		}
 	}
@@ -137,7 +137,7 @@ func leaveRaising(t *Thread, f *Frame, err error) error {
 		}
 	}
 	if t.Tracing {
-		if replacement := traceReturn(t, f, Value{}); replacement != nil {
+		if replacement := traceExit(t, f, Value{}, EventUnwind, t.AsException(err).Value()); replacement != nil {
 			err = replacement
 		}
 	}

@@ -115,7 +115,7 @@ func checkResumption(t *Thread, f *Frame) error {
 		return errOverflow
 	}
 	if t.Tracing {
-		return traceCall(t, f)
+		return traceCall(t, f, nil)
 	}
 	return nil
 }
@@ -268,7 +268,7 @@ func ThrowArgs(t *Thread, g *object.Generator, e *object.Exception, closeOnExit 
 	}
 	top := t.Top
 	if t.Frame = link(t.Frame, g, ToGo); t.Tracing {
-		if err := traceCall(t, f); err != nil {
+		if err := traceCall(t, f, raised); err != nil {
 			raised = err
 		}
 	}

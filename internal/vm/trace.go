@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/object"
 )
@@ -19,17 +21,23 @@ var (
 // SetHooks sets the thread's trace and profile functions, either of which may be zero.
 func SetHooks(t *Thread, trace, profile Value) {
 	t.TraceFunc, t.ProfileFunc = trace, profile
-	if t.Tracing = !t.InHook && (!trace.IsZero() || !profile.IsZero()); !t.Tracing {
+	if t.Tracing = !t.InHook && isWatched(t); !t.Tracing {
 		return
 	}
 	t.Interp.Untraced.Fire()
 	for f := t.Frame; f != nil; f = f.Back {
 		UnitOf(f.Unit).setTraced(true)
-		if f.Object != nil {
-			f.Object.TracedPC, f.Object.TracedLine = f.PC(), f.Line()
-		}
+		frame := t.FrameObject(f)
+		frame.TracedPC, frame.TracedLine = f.PC(), f.Line()
 	}
 }
+
+// isWatched reports whether anything wants the thread's events.
+func isWatched(t *Thread) bool {
+	return !t.TraceFunc.Load().IsZero() || !t.ProfileFunc.Load().IsZero() || t.Interp.Monitored.Load()
+}
+
+func leaveHook(t *Thread) { t.Tracing, t.InHook = isWatched(t), false }
 
 func (u *Unit) setTraced(on bool) {
 	u.lock.Lock()
@@ -50,20 +58,10 @@ func (u *Unit) setTraced(on bool) {
 	}
 }
 
-func anyThreadTraces(in *object.Interpreter) bool {
-	for _, t := range in.Threads() {
-		if !t.TraceFunc.Load().IsZero() || !t.ProfileFunc.Load().IsZero() {
-			return true
-		}
-	}
-	return false
-}
-
 func callHook(t *Thread, hook Value, frame *object.FrameObject, event *object.Str, arg Value) (Value, error) {
 	t.Tracing, t.InHook = false, true
 	result, err := t.Call(hook, frame.Value(), event.Value(), arg.OrNone())
-	t.InHook = false
-	t.Tracing = !t.TraceFunc.IsZero() || !t.ProfileFunc.IsZero()
+	leaveHook(t)
 	return result, err
 }
 
@@ -100,7 +98,8 @@ func tellProfiler(t *Thread, f *Frame, event *object.Str, arg Value) error {
 	return err
 }
 
-func traceCall(t *Thread, f *Frame) error {
+// traceCall reports that a frame starts or resumes, perhaps with an exception thrown into it.
+func traceCall(t *Thread, f *Frame, thrown error) error {
 	UnitOf(f.Unit).setTraced(true)
 	frame := t.FrameObject(f)
 	if frame.TracedPC, frame.TracedLine = f.PC(), f.Line(); f.PC() == 0 {
@@ -109,20 +108,45 @@ func traceCall(t *Thread, f *Frame) error {
 	if err := tellTracer(t, f, eventCall, Value{}); err != nil {
 		return err
 	}
-	return tellProfiler(t, f, eventCall, Value{})
+	switch err := tellProfiler(t, f, eventCall, Value{}); {
+	case err != nil:
+		return err
+	case thrown != nil:
+		return monitor(t, f, f.PC(), EventThrow, t.AsException(thrown).Value())
+	case f.PC() == 0:
+		return monitor(t, f, 0, EventStart)
+	}
+	return monitor(t, f, f.PC(), EventResume)
 }
 
-// traceReturn reports a return or a yield, or, if result is zero, a frame that an exception ends.
+// traceReturn reports a return or a yield.
 func traceReturn(t *Thread, f *Frame, result Value) error {
+	if f.Unit.Code.Instrs[f.PC()].Op == bytecode.Return {
+		return traceExit(t, f, result, EventReturn, result)
+	}
+	return traceExit(t, f, result, EventYield, result)
+}
+
+// traceExit reports that control leaves a frame. The result is zero if an exception ends it.
+func traceExit(t *Thread, f *Frame, result Value, event Event, detail Value) error {
 	if err := tellTracer(t, f, eventReturn, result); err != nil {
 		return err
 	}
-	return tellProfiler(t, f, eventReturn, result)
+	if err := tellProfiler(t, f, eventReturn, result); err != nil {
+		return err
+	}
+	return monitor(t, f, f.PC(), event, detail)
 }
 
 func traceException(t *Thread, f *Frame, e *object.Exception) error {
 	info := object.NewTuple(e.Type().Value(), e.Value(), e.Traceback.Load().OrNone())
 	if err := tellTracer(t, f, eventException, info.Value()); err != nil {
+		return err
+	}
+	if err := monitorNativeEnd(t, f, f.PC(), EventNativeRaise); err != nil {
+		return err
+	}
+	if err := monitor(t, f, f.PC(), EventRaise, e.Value()); err != nil {
 		return err
 	}
 	return e
@@ -131,21 +155,31 @@ func traceException(t *Thread, f *Frame, e *object.Exception) error {
 // traceInstruction reports a new line, or the same line again after a jump back.
 func traceInstruction(t *Thread, f *Frame, _ *Site) error {
 	if !t.Tracing {
-		if !t.InHook && !anyThreadTraces(t.Interp) {
+		if !t.InHook && !slices.ContainsFunc(t.Interp.Threads(), isWatched) {
 			UnitOf(f.Unit).setTraced(false)
 		}
 		return nil
 	}
 	frame, pc, line := t.FrameObject(f), f.PC(), f.Line()
-	fresh := line != frame.TracedLine || pc < frame.TracedPC
+	previous, newLine, monitored := frame.TracedPC, line != frame.TracedLine, t.Interp.Monitored.Load()
 	frame.TracedPC, frame.TracedLine = pc, line
-	if fresh && line >= 0 && !frame.NoTraceLines {
+	if monitored {
+		if err := monitorStep(t, f, previous); err != nil {
+			return err
+		}
+	}
+	if (newLine || pc < previous) && line >= 0 && !frame.NoTraceLines {
 		if err := tellTracer(t, f, eventLine, Value{}); err != nil {
 			return err
 		}
 	}
 	if frame.TraceOpcodes {
-		return tellTracer(t, f, eventOpcode, Value{})
+		if err := tellTracer(t, f, eventOpcode, Value{}); err != nil {
+			return err
+		}
+	}
+	if monitored && f.PC() == pc {
+		return monitorInstruction(t, f, newLine && line >= 0)
 	}
 	return nil
 }
