@@ -109,7 +109,7 @@ func (b *ByteArray) splice(t *Thread, fill []byte, plan func(data []byte) byteAr
 
 // lockForResize takes the lock, unless it fails because a buffer is exported.
 func (b *ByteArray) lockForResize(t *Thread) error {
-	if t.LockUnexported(&b.mutex, &b.exports) {
+	if t.LockResizable(&b.mutex, &b.exports) {
 		return nil
 	}
 	t.Unlock(&b.mutex)

@@ -51,7 +51,7 @@ func New[T any](t *Thread, cls *Type) *T {
 
 type prefixed[P, B any] struct {
 	Prefix P
-	Body B
+	Body   B
 }
 
 // noteLayout records the Go struct of a static type's instances, given a nil pointer to it.

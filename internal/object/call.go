@@ -17,6 +17,8 @@ func WindowArgs(first *Value, count int, names *Tuple, spare bool) Args {
 	return Args{first, int32(count), spare, names}
 }
 
+const minLegalPointer = 4096
+
 // Len counts the positional arguments.
 func (a Args) Len() int { return int(a.count) }
 
@@ -88,7 +90,11 @@ func (t *Thread) CallWithSelf(callee, self Value, args Args) (Value, error) {
 		return t.call(callee, self, unsafe.Slice(args.first, args.Len()+len(keywords)), args.names)
 	}
 	slot := slotAt(unsafe.Pointer(args.first), -1)
-	saved := *slot
+	// A spare slot may hold part of an old frame, and Go dies of a small integer among its stack's pointers.
+	var saved Value
+	if *(*uintptr)(unsafe.Pointer(slot)) >= minLegalPointer {
+		saved = *slot
+	}
 	*slot = self
 	result, err := t.CallArgs(callee, Args{slot, args.count + 1, false, args.names})
 	*slot = saved

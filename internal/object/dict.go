@@ -427,7 +427,7 @@ func (d *Dict) PopEnd(t *Thread, last bool) (key, value Value) {
 	t.Lock(&d.Mutex)
 	if table := d.table.Load(); d.used > 0 {
 		if entry = table.entry(table.first); last {
-			for table.entry(table.filled-1).key.IsZero() {
+			for table.entry(table.filled - 1).key.IsZero() {
 				storeUint32(&table.filled, table.filled-1)
 			}
 			entry = table.entry(table.filled - 1)

@@ -2,6 +2,7 @@ package object
 
 import (
 	"runtime"
+	"sync"
 	"sync/atomic"
 	"weak"
 )
@@ -60,6 +61,48 @@ func (t *Thread) LockUnexported(m *Mutex, e *Exports) bool {
 	t.Lock(m)
 	return !e.Busy()
 }
+
+// LockResizable is LockUnexported for an object in Go's memory, which a stale buffer cannot corrupt.
+//
+// Code such as "x = bytes(memoryview(b)[:n]); del b[:n]" would collect garbage every time that it ran.
+// So once an instruction has several times found only dropped buffers, and never a live one, it is
+// believed, and checked again ever more rarely.
+func (t *Thread) LockResizable(m *Mutex, e *Exports) bool {
+	t.Lock(m)
+	if !e.Busy() {
+		return true
+	}
+	t.Unlock(m)
+	if t.Frame == nil {
+		return t.LockUnexported(m, e)
+	}
+	record, _ := State[resizeSites](t).LoadOrStore(resizeSite{t.Frame.Unit.Code, t.Frame.PC()}, new(resizeHistory))
+	history := record.(*resizeHistory)
+	if n := history.attempts.Add(1); n > resizesBeforeTrust && n&(n-1) != 0 && !history.refused.Load() {
+		t.Lock(m)
+		*e = Exports{}
+		return true
+	}
+	free := t.LockUnexported(m, e)
+	if !free {
+		history.refused.Store(true)
+	}
+	return free
+}
+
+const resizesBeforeTrust = 4
+
+type (
+	resizeSites struct{ sync.Map } // resizeSite to *resizeHistory
+	resizeSite  struct {
+		code *Code
+		pc   int
+	}
+	resizeHistory struct {
+		attempts atomic.Uint64
+		refused  atomic.Bool
+	}
+)
 
 // Count returns how many buffers are unreleased. The caller holds the lock.
 func (e *Exports) Count() int {

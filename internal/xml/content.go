@@ -79,8 +79,12 @@ func (p *Parser) characters() {
 	if p.startsWith(i, "]]>") {
 		p.failAt(i+2, ErrInvalidToken)
 	}
+	limit := len(text)
+	if p.charset != nil || p.order != nil {
+		limit = min(limit, i+1024) // as Expat's buffer for converted text does
+	}
 	// Only the first character may fail or wait, so that the text before it is reported.
-	for _, i = p.character(i); i < len(text); {
+	for _, i = p.character(i); i < limit; {
 		c := text[i]
 		if classes[c]&plain != 0 || p.phase == inCDATA && (c == '<' || c == '&') ||
 			c == ']' && !strings.HasPrefix("]]>", text[i:min(i+3, len(text))]) {

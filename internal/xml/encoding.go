@@ -64,7 +64,7 @@ func (p *Parser) decode(data []byte, final bool) {
 			p.pending = utf8.AppendRune(p.pending, r)
 		}
 		if p.raw = append(p.raw, data...); final && len(data) > 0 {
-			p.pending = append(p.pending, 0xE1) // the start of a character
+			p.pending = append(p.pending, '<') // a token that never ends
 		}
 	}
 }
@@ -97,12 +97,15 @@ func (p *Parser) findCharset(name string) *[256]rune {
 	charset, err := p.listener.Charset(name)
 	p.check(err)
 	for c, r := range charset { // markup must be where ASCII has it
-		markup := c < utf8.RuneSelf && classes[c]&legal != 0 && !strings.ContainsRune("$@\\^`{}~\x7f", rune(c))
-		if markup && r != rune(c) {
+		if r != rune(c) && (isMarkup(r) || isMarkup(rune(c))) {
 			p.fail(ErrUnknownEncoding)
 		}
 	}
 	return charset
+}
+
+func isMarkup(r rune) bool {
+	return r < utf8.RuneSelf && classes[r]&legal != 0 && !strings.ContainsRune("$@\\^`{}~\x7f", r)
 }
 
 // declaration reads the byte order mark and the XML declaration, if there are any.

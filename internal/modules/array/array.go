@@ -167,7 +167,7 @@ func (a *array) resize(t *Thread, extra int, change func(data []byte) []byte) er
 			return t.NoMemory()
 		}
 	}
-	free := t.LockUnexported(&a.mutex, &a.exports)
+	free := t.LockResizable(&a.mutex, &a.exports)
 	if free {
 		if a.data = change(a.data); cap(a.data) > 4*len(a.data)+256 {
 			a.data = slices.Clone(a.data)

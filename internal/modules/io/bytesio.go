@@ -42,7 +42,7 @@ func (s *bytesIO) begin(t *Thread) error {
 
 // beginResize is begin for a change that needs the memory not to be exported.
 func (s *bytesIO) beginResize(t *Thread) error {
-	resizable := t.LockUnexported(&s.mutex, &s.exports)
+	resizable := t.LockResizable(&s.mutex, &s.exports)
 	if resizable && !s.isClosed {
 		return nil
 	}

@@ -649,8 +649,13 @@ func (m *mapping) setItem(t *Thread, key, v Value) error {
 	if err != nil {
 		return err
 	}
+	length, err := m.length(t)
+	if probe := s; err == nil { // a bad index is reported before a bad value
+		_, err = probe.resolve(t, length)
+	}
 	var source []byte
 	switch {
+	case err != nil:
 	case v.IsZero() && s.single:
 		err = t.Raise(object.TypeError, "mmap doesn't support item deletion")
 	case v.IsZero():

@@ -175,6 +175,11 @@ func (b *blob) tell(t *Thread) (offset int, err error) {
 //taipan:slot blobType.Len
 func (b *blob) length(t *Thread) (int, error) { return b.size, b.check(t) }
 
+//taipan:slot blobType.Contains
+func (*blob) contains(t *Thread, _ Value) (bool, error) {
+	return false, t.Raise(object.TypeError, "argument of type 'sqlite3.Blob' is not a container or iterable")
+}
+
 // selection returns the bytes that a subscript picks.
 func (b *blob) selection(t *Thread, key Value) (_ object.Bounds, count int, err error) {
 	if err := b.check(t); err != nil {

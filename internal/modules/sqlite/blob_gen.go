@@ -197,6 +197,10 @@ func slot_blob_length(t *object.Thread, self object.Value) (int, error) {
 	return object.Cast[blob](self).length(t)
 }
 
+func slot_blob_contains(t *object.Thread, self object.Value, a0 object.Value) (bool, error) {
+	return object.Cast[blob](self).contains(t, a0)
+}
+
 func slot_blob_item(t *object.Thread, self object.Value, a0 object.Value) (object.Value, error) {
 	return object.Cast[blob](self).item(t, a0)
 }
@@ -224,6 +228,7 @@ var default_connection_openBlob_4 = object.Intern("main").Value()
 func init() {
 	blobType.Static.Own.Finalize = slot_blob_release
 	blobType.Static.Own.Len = slot_blob_length
+	blobType.Static.Own.Contains = slot_blob_contains
 	blobType.Static.Own.GetItem = slot_blob_item
 	blobType.Static.Own.SetItem = slot_blob_setItem
 	connectionType.AddDefs(defs_blob_connectionType[:])

@@ -73,6 +73,33 @@ func init() {
 		for _, class := range errorClasses {
 			dict.SetName(t, class.ShortName(), class.Value())
 		}
+		for _, def := range connectionType.Static.Defs {
+			switch def.Name {
+			case "create_function", "create_aggregate":
+				deprecateKeywords(def, 3)
+			case "set_authorizer", "set_progress_handler", "set_trace_callback":
+				deprecateKeywords(def, 1)
+			}
+		}
+	}
+}
+
+// deprecateKeywords makes a method warn when any of its first count parameters is passed by name.
+func deprecateKeywords(def *object.Def, count int) {
+	call, p := def.Call, def.Signature.Params
+	names, plural := "'"+p[0]+"'", ""
+	if count > 1 {
+		names, plural = "'"+strings.Join(p[:count-1], "', '")+"' and '"+p[count-1]+"'", "s"
+	}
+	def.Call = func(t *Thread, self Value, args object.Args) (Value, error) {
+		if args.Len() < count && args.HasKeywords() {
+			err := t.Warn(object.DeprecationWarning, 1, "Passing keyword argument%[1]s %[2]s to _sqlite3.Connection.%[3]s() is deprecated. "+
+				"Parameter%[1]s %[2]s will become positional-only in Python 3.15.", plural, names, def.Name)
+			if err != nil {
+				return Value{}, err
+			}
+		}
+		return call(t, self, args)
 	}
 }
 
@@ -301,7 +328,10 @@ func (c *connection) endTransaction(t *Thread, verb string) error {
 	return c.with(t, func(d *database) error {
 		switch {
 		case c.uses(autocommitOff):
-			return d.run(t, verb+";BEGIN")
+			if err := d.run(t, verb); err != nil {
+				return err
+			}
+			return d.run(t, "BEGIN")
 		case c.uses(legacyControl) && d.inTransaction():
 			return d.run(t, verb)
 		}

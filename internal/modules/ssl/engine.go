@@ -2,6 +2,7 @@ package ssl
 
 import (
 	"bytes"
+	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/binary"
@@ -82,6 +83,7 @@ type outcome struct {
 type ticket struct {
 	state  *tls.ClientSessionState
 	issued time.Time
+	id     [32]byte // random, and kept when the session is resumed
 }
 
 // wire is the engine as crypto/tls sees it.
@@ -123,7 +125,11 @@ func (w wire) Get(string) (*tls.ClientSessionState, bool) {
 }
 
 func (w wire) Put(_ string, state *tls.ClientSessionState) {
-	w.ticket.Store(&ticket{state, time.Now()})
+	renewed := ticket{state: state, issued: time.Now()}
+	if old := w.ticket.Load(); old != nil {
+		renewed.id = old.id
+	}
+	w.ticket.Store(&renewed)
 }
 
 // yield gives the caller its turn, and reports false if it has abandoned the handshake.
@@ -312,7 +318,12 @@ func (e *engine) conclude() {
 		o.shared = slices.DeleteFunc(slices.Concat(suites13, e.settings.suites), func(s suite) bool { return !slices.Contains(e.offered, s.id) })
 	} else {
 		e.settings.connected.Add(1)
-		e.ticket.CompareAndSwap(nil, &ticket{issued: time.Now()})
+		if !o.DidResume {
+			fresh := ticket{issued: time.Now()}
+			fresh.state, _ = wire{e}.Get("")
+			rand.Read(fresh.id[:])
+			e.ticket.Store(&fresh)
+		}
 	}
 	if o.DidResume {
 		e.settings.hits.Add(1)

@@ -1,7 +1,6 @@
 package ssl
 
 import (
-	"crypto/sha256"
 	"crypto/tls"
 	"runtime"
 	"slices"
@@ -185,7 +184,9 @@ func (s *socket) answer(t *Thread, serverName string) {
 	var refusal uint8
 	if callback := c.sniCallback.Load(); !callback.IsNone() {
 		result, err := s.getOwner(t)
-		if err == nil {
+		if err == nil && result.IsNone() {
+			result = object.NewInt(internalError)
+		} else if err == nil {
 			result, err = t.Call(callback, result, textOrNone(serverName), c.Value())
 		}
 		if err != nil {
@@ -471,22 +472,15 @@ func (s *socket) setSession(t *Thread, v Value) error {
 //taipan:slot sessionType.Compare
 func (s *session) compare(v Value, op bytecode.CompareOp) Value {
 	other := object.As[session](v, sessionType)
-	return equality(op, other != nil, other != nil && s.ticket == other.ticket)
+	return equality(op, other != nil, other != nil && s.ticket.id == other.ticket.id)
 }
 
 //taipan:get sessionType.has_ticket
 func (s *session) hasTicket() bool { return s.ticket.state != nil }
 
-// A digest of the session's ticket, or empty if it has none.
-//
 //taipan:get sessionType.id
 func (s *session) id() []byte {
-	identity, _, _ := s.ticket.state.ResumptionState()
-	if identity == nil {
-		return []byte{}
-	}
-	digest := sha256.Sum256(identity)
-	return digest[:]
+	return s.ticket.id[:]
 }
 
 //taipan:get sessionType.time

@@ -415,7 +415,7 @@ var defs_socket_socketType = [...]object.Def{
 
 var defs_socket_sessionType = [...]object.Def{
 	{Name: "has_ticket", Doc: "", Kind: object.DefGetSet, Get: get_session_hasTicket},
-	{Name: "id", Doc: "A digest of the session's ticket, or empty if it has none.", Kind: object.DefGetSet, Get: get_session_id},
+	{Name: "id", Doc: "", Kind: object.DefGetSet, Get: get_session_id},
 	{Name: "time", Doc: "", Kind: object.DefGetSet, Get: get_session_time},
 	{Name: "timeout", Doc: "The longest that a ticket is used, in seconds. A server may set a shorter life, which is honoured.", Kind: object.DefGetSet, Get: get_session_timeout},
 	{Name: "ticket_lifetime_hint", Doc: "The longest that a ticket is used, in seconds. A server may set a shorter life, which is honoured.", Kind: object.DefGetSet, Get: get_session_timeout_2},
