@@ -22,6 +22,7 @@ import (
 var usage string
 
 func main() {
+	oscall.PlaceRuntimeDescriptors()
 	status := run()
 	if status == interp.StatusInterrupted {
 		oscall.Die(syscall.SIGINT)

@@ -23,8 +23,11 @@ type encodedBody struct {
 
 // Decode reads what Encode wrote. It decodes only the header: a body waits for Load, and most are
 // never needed. The result shares one copy of data.
-func Decode(data []byte) (*Code, error) {
-	r := reader{data: string(data)}
+func Decode(data []byte) (*Code, error) { return DecodeShared(string(data), data) }
+
+// DecodeShared is Decode without the copy, for a caller that has the same bytes as a string too.
+func DecodeShared(text string, data []byte) (*Code, error) {
+	r := reader{data: text}
 	if !strings.HasPrefix(r.data, signature) {
 		return nil, ErrDamaged
 	}

@@ -68,6 +68,13 @@ func boot(t *Thread, c *config.Config) error {
 	if err := object.NativeModules["sys"].Fill(t, in.Sys); err != nil {
 		return err
 	}
+	if c.Verbose > 0 { // importlib reports on itself, before any codec can be imported
+		stderr, err := io.OpenStandard(t, 2, "utf-8")
+		if err != nil {
+			return err
+		}
+		in.Sys.Add(t, "stderr", stderr)
+	}
 	if err := imp.Bootstrap(t); err != nil {
 		return err
 	}
@@ -95,8 +102,7 @@ func boot(t *Thread, c *config.Config) error {
 	if c.NoSite {
 		return nil
 	}
-	_, err := t.Import("site")
-	return err
+	return setUpSite(t, c)
 }
 
 func callFrom(t *Thread, module, name string, args ...Value) (Value, error) {
@@ -114,7 +120,7 @@ func openStreams(t *Thread) error {
 	}
 	t.Interp.Builtins.Add(t, "open", open)
 	for fd, name := range [...]string{"stdin", "stdout", "stderr"} {
-		stream, err := io.OpenStandard(t, fd)
+		stream, err := io.OpenStandard(t, fd, config.Of(t).StdioEncoding)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"syscall"
 
 	"github.com/taipan-py/taipan/internal/config"
+	"github.com/taipan-py/taipan/internal/modules/imp"
 	"github.com/taipan-py/taipan/internal/modules/sys"
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/oscall"
@@ -197,7 +198,14 @@ func runCommand(t *Thread, command Value) error {
 		return err
 	}
 	// This lets tracebacks show the command's lines.
-	if _, err := callFrom(t, "linecache", "_register_code", code.Value(), object.NewStr(text), object.NewStr(code.Filename)); err != nil {
+	err = imp.OnImport(t, "linecache", func(t *Thread, linecache Value) error {
+		register, err := t.OptionalAttr(linecache, object.Intern("_register_code"))
+		if !register.IsZero() {
+			_, err = t.Call(register, code.Value(), object.NewStr(text), object.NewStr(code.Filename))
+		}
+		return err
+	})
+	if err != nil {
 		return err
 	}
 	return runInMain(t, code)

@@ -3,7 +3,6 @@ package stdlib
 import (
 	"bytes"
 	"encoding/binary"
-	"hash/crc32"
 	"hash/fnv"
 	"os"
 	"path/filepath"
@@ -38,8 +37,8 @@ var BuildID = sync.OnceValue(func() uint64 {
 // keptBuilds is how many executables' caches one installation holds.
 const keptBuilds = 16
 
-// An entry is the stamp of its source, a checksum, and the data.
-const entryHeader = 8 + 4
+// An entry is the stamp of its source, and then the data, which carries its own checksum.
+const entryHeader = 8
 
 func (in Installation) cacheDir() string {
 	return in.Prefix + "/cache/" + strconv.FormatUint(BuildID(), 16)
@@ -49,7 +48,7 @@ func (in Installation) entryPath(key string) string {
 	return in.cacheDir() + "/" + strings.ReplaceAll(key, "/", "%")
 }
 
-// Cached returns what Cache stored under this key and stamp. It is nil if that is missing or damaged.
+// Cached returns what Cache stored under this key and stamp. It is nil if there is none.
 func (in Installation) Cached(key string, stamp uint64) []byte {
 	if !in.OnDisk {
 		return nil
@@ -65,8 +64,7 @@ func (in Installation) Cached(key string, stamp uint64) []byte {
 		return nil
 	}
 	entry := make([]byte, stat.Size)
-	if n, _ := syscall.Read(fd, entry); n != len(entry) || binary.LittleEndian.Uint64(entry) != stamp ||
-		binary.LittleEndian.Uint32(entry[8:]) != crc32.ChecksumIEEE(entry[entryHeader:]) {
+	if n, _ := syscall.Read(fd, entry); n != len(entry) || binary.LittleEndian.Uint64(entry) != stamp {
 		return nil
 	}
 	return entry[entryHeader:]
@@ -88,7 +86,7 @@ func (in Installation) Cache(key string, stamp uint64, data []byte) {
 	if err != nil {
 		return
 	}
-	entry := binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(nil, stamp), crc32.ChecksumIEEE(data))
+	entry := binary.LittleEndian.AppendUint64(nil, stamp)
 	_, err = file.Write(append(entry, data...))
 	if file.Close() != nil || err != nil || os.Chmod(file.Name(), 0o644) != nil || os.Rename(file.Name(), in.entryPath(key)) != nil {
 		os.Remove(file.Name())

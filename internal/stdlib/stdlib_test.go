@@ -24,12 +24,4 @@ func TestInstallUnpacksOnlyTheLibrary(t *testing.T) {
 	if in.Cached("a/b.py", 8) != nil {
 		t.Error("an entry for other source was used")
 	}
-	entry, _ := os.ReadFile(in.entryPath("a/b.py"))
-	entry[len(entry)-1]++
-	if err := os.WriteFile(in.entryPath("a/b.py"), entry, 0o644); err != nil {
-		t.Fatal(err)
-	}
-	if in.Cached("a/b.py", 7) != nil {
-		t.Error("a damaged entry was used")
-	}
 }

@@ -152,3 +152,24 @@ func getgrnam(t *Thread, name *object.Str) (Value, error) {
 //
 //taipan:def groupModule.getgrall()
 func getgrall(t *Thread) *object.List { return groups.all(t) }
+
+// GroupsOf returns a group, and the others that a user is a member of.
+func GroupsOf(user string, first int) []int {
+	ids := []int{first}
+	for _, row := range groups.rows() {
+		if id, err := strconv.Atoi(row[idField]); err == nil && id != first && slices.Contains(members(row[idField+1]), user) {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// UserName returns the name of the user whose number is written id.
+func UserName(id string) (name string, found bool) {
+	for _, row := range users.rows() {
+		if row[idField] == id {
+			return row[nameField], true
+		}
+	}
+	return "", false
+}

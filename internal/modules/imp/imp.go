@@ -26,6 +26,8 @@ type state struct {
 	importlib      Value // _frozen_importlib
 	importFunction Value // the original builtins.__import__
 	frozenOverride int32
+	siteDone       bool
+	awaited        Value // a tuple of a module's name and what to call with that module, or zero
 
 	lock      sync.Mutex
 	lockOwner object.Shared[Thread]

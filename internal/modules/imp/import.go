@@ -126,7 +126,24 @@ func load(t *Thread, name *object.Str) (Value, error) {
 		}
 	}
 	s := object.State[state](t)
-	return t.CallMethod(s.importlib, nameFindAndLoad, name.Value(), s.importFunction)
+	m, err := t.CallMethod(s.importlib, nameFindAndLoad, name.Value(), s.importFunction)
+	if awaited := s.awaited.Load(); err == nil && !awaited.IsZero() {
+		if items := awaited.Tuple().Items(); items[0].Str().String() == name.String() && s.awaited.CompareAndSwap(awaited, Value{}) {
+			_, err = t.Call(items[1], m)
+		}
+	}
+	return m, err
+}
+
+// OnImport runs action when the program imports a module, or at once if it has. One action can wait at a time.
+func OnImport(t *Thread, name string, action func(t *Thread, m Value) error) error {
+	if m := t.Interp.Modules.GetStr(object.Intern(name)); !m.IsNone() {
+		return action(t, m)
+	}
+	object.State[state](t).awaited.Store(object.NewPair(object.NewStr(name), object.NewNativeFunction(name, func(t *Thread, args object.Args) (Value, error) {
+		return object.None, action(t, args.At(0))
+	})))
+	return nil
 }
 
 // isInitializing reports whether a module's body is still running, perhaps in another thread.

@@ -22,7 +22,7 @@ func cachedCode(t *Thread, key, filename string, stamp uint64, read func() (stri
 	c := config.Of(t)
 	key += "." + strconv.Itoa(c.Optimize)
 	if data := c.Installation.Cached(key, stamp); data != nil {
-		if code, err := bytecode.Decode(data); err == nil && code.Filename == filename {
+		if code, err := bytecode.DecodeShared(object.ViewString(data), data); err == nil && code.Filename == filename {
 			return object.NewCode(code), nil
 		}
 	}
@@ -141,6 +141,10 @@ func requireFrozen(t *Thread, name *object.Str) (frozenModule, error) {
 	return m, nil
 }
 
+// MarkSiteDone says that start-up has done the work of site.main(). Importing site must then only
+// set its own variables, because by that time sys.path is the program's.
+func MarkSiteDone(t *Thread) { object.State[state](t).siteDone = true }
+
 // Return a frozen module's code.
 //
 //taipan:def module.get_frozen_object(name, data=None, /)
@@ -153,10 +157,17 @@ func frozenCode(t *Thread, name *object.Str, _ Value) (*object.Code, error) {
 	if m.Own {
 		label = name.String()
 	}
-	return cachedCode(t, "frozen-"+label, "<frozen "+label+">", 0, func() (string, error) {
+	key, siteDone := "frozen-"+label, label == "site" && object.State[state](t).siteDone
+	if siteDone {
+		key += "-done"
+	}
+	return cachedCode(t, key, "<frozen "+label+">", 0, func() (string, error) {
 		data, err := m.Source()
-		if m.Own {
+		switch {
+		case m.Own:
 			return string(data), err
+		case siteDone:
+			return strings.Replace(string(data), "\n    main()\n", "\n    ENABLE_USER_SITE = check_enableusersite(); getusersitepackages()\n", 1), err
 		}
 		return string(data) + stdlib.Epilogue(m.Path), err
 	})

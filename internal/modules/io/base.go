@@ -2,7 +2,6 @@ package io
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/oscall"
@@ -42,9 +41,6 @@ func newBase(t *Thread, cls *object.Type, _ object.Args) Value {
 
 //taipan:slot baseType.Finalize
 func finalize(t *Thread, self Value) error {
-	if slices.Contains(object.State[state](t).standard, self) {
-		return nil
-	}
 	// A stream that cannot say whether it is closed was never fully made.
 	if closed, err := attrTruth(t, self, nameClosed); closed || err != nil {
 		return nil
@@ -269,6 +265,15 @@ func baseWritelines(t *Thread, self, lines Value) error {
 //taipan:def textType.__getstate__()
 func cannotPickle(t *Thread, self Value) error {
 	return t.Raise(object.TypeError, "cannot pickle '%s' instances", self.Type().ShortName())
+}
+
+//taipan:def readerType.__reduce_ex__(protocol, /)
+//taipan:def writerType.__reduce_ex__(protocol, /)
+//taipan:def randomType.__reduce_ex__(protocol, /)
+//taipan:def textType.__reduce_ex__(protocol, /)
+func reduceSubclass(t *Thread, self Value, protocol int) (Value, error) {
+	// The older protocols would copy the native base, which a subclass's own state replaces.
+	return t.Call(object.ObjectType.Lookup(object.Intern("__reduce_ex__")), self, object.NewInt(max(protocol, 2)))
 }
 
 // Read at most size bytes, with one call of readinto().

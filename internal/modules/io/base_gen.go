@@ -386,6 +386,94 @@ func fast_cannotPickle_5(t *object.Thread, self, a0, a1, a2 object.Value) (objec
 	return object.None, nil
 }
 
+var sig_reduceSubclass = object.Signature{Name: "__reduce_ex__", Params: []string{"protocol"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
+
+func call_reduceSubclass(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_reduceSubclass.CallFast(t, self, args, fast_reduceSubclass)
+}
+
+func fast_reduceSubclass(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 int
+	if a0.IsSmallInt() {
+		v0 = int(a0.SmallInt())
+	} else if x, err := t.AsInt(a0); err != nil {
+		return object.Value{}, err
+	} else {
+		v0 = x
+	}
+	r, failure := reduceSubclass(t, self, v0)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return r.OrNone(), nil
+}
+
+var sig_reduceSubclass_2 = object.Signature{Name: "__reduce_ex__", Params: []string{"protocol"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
+
+func call_reduceSubclass_2(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_reduceSubclass_2.CallFast(t, self, args, fast_reduceSubclass_2)
+}
+
+func fast_reduceSubclass_2(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 int
+	if a0.IsSmallInt() {
+		v0 = int(a0.SmallInt())
+	} else if x, err := t.AsInt(a0); err != nil {
+		return object.Value{}, err
+	} else {
+		v0 = x
+	}
+	r, failure := reduceSubclass(t, self, v0)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return r.OrNone(), nil
+}
+
+var sig_reduceSubclass_3 = object.Signature{Name: "__reduce_ex__", Params: []string{"protocol"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
+
+func call_reduceSubclass_3(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_reduceSubclass_3.CallFast(t, self, args, fast_reduceSubclass_3)
+}
+
+func fast_reduceSubclass_3(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 int
+	if a0.IsSmallInt() {
+		v0 = int(a0.SmallInt())
+	} else if x, err := t.AsInt(a0); err != nil {
+		return object.Value{}, err
+	} else {
+		v0 = x
+	}
+	r, failure := reduceSubclass(t, self, v0)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return r.OrNone(), nil
+}
+
+var sig_reduceSubclass_4 = object.Signature{Name: "__reduce_ex__", Params: []string{"protocol"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
+
+func call_reduceSubclass_4(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_reduceSubclass_4.CallFast(t, self, args, fast_reduceSubclass_4)
+}
+
+func fast_reduceSubclass_4(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 int
+	if a0.IsSmallInt() {
+		v0 = int(a0.SmallInt())
+	} else if x, err := t.AsInt(a0); err != nil {
+		return object.Value{}, err
+	} else {
+		v0 = x
+	}
+	r, failure := reduceSubclass(t, self, v0)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return r.OrNone(), nil
+}
+
 var sig_rawRead = object.Signature{Name: "read", Params: []string{"size"}, PositionalOnly: 1, Positional: 1, Required: 0b0, VarArgs: false, VarKeywords: false}
 
 func call_rawRead(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
@@ -711,18 +799,22 @@ var defs_base_fileType = [...]object.Def{
 
 var defs_base_readerType = [...]object.Def{
 	{Name: "__getstate__", Doc: "", TextSignature: "($self, /)", Call: call_cannotPickle_2, Signature: &sig_cannotPickle_2, Fast: fast_cannotPickle_2, MinArgs: 0, MaxArgs: 0},
+	{Name: "__reduce_ex__", Doc: "", TextSignature: "($self, protocol, /)", Call: call_reduceSubclass, Signature: &sig_reduceSubclass, Fast: fast_reduceSubclass, MinArgs: 1, MaxArgs: 1},
 }
 
 var defs_base_writerType = [...]object.Def{
 	{Name: "__getstate__", Doc: "", TextSignature: "($self, /)", Call: call_cannotPickle_3, Signature: &sig_cannotPickle_3, Fast: fast_cannotPickle_3, MinArgs: 0, MaxArgs: 0},
+	{Name: "__reduce_ex__", Doc: "", TextSignature: "($self, protocol, /)", Call: call_reduceSubclass_2, Signature: &sig_reduceSubclass_2, Fast: fast_reduceSubclass_2, MinArgs: 1, MaxArgs: 1},
 }
 
 var defs_base_randomType = [...]object.Def{
 	{Name: "__getstate__", Doc: "", TextSignature: "($self, /)", Call: call_cannotPickle_4, Signature: &sig_cannotPickle_4, Fast: fast_cannotPickle_4, MinArgs: 0, MaxArgs: 0},
+	{Name: "__reduce_ex__", Doc: "", TextSignature: "($self, protocol, /)", Call: call_reduceSubclass_3, Signature: &sig_reduceSubclass_3, Fast: fast_reduceSubclass_3, MinArgs: 1, MaxArgs: 1},
 }
 
 var defs_base_textType = [...]object.Def{
 	{Name: "__getstate__", Doc: "", TextSignature: "($self, /)", Call: call_cannotPickle_5, Signature: &sig_cannotPickle_5, Fast: fast_cannotPickle_5, MinArgs: 0, MaxArgs: 0},
+	{Name: "__reduce_ex__", Doc: "", TextSignature: "($self, protocol, /)", Call: call_reduceSubclass_4, Signature: &sig_reduceSubclass_4, Fast: fast_reduceSubclass_4, MinArgs: 1, MaxArgs: 1},
 }
 
 var defs_base_rawBaseType = [...]object.Def{

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/taipan-py/taipan/internal/modules/warnings"
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/oscall"
 )
@@ -174,7 +175,7 @@ func (f *file) deallocWarn(t *Thread, source Value) {
 	if f.closed() || !f.closeFD {
 		return
 	}
-	if err := t.Warn(object.ResourceWarning, 1, "unclosed file %s", t.ReprText(source)); object.IsError(err, object.Warning) {
+	if err := warnings.Resource(t, source, "unclosed file "+t.ReprText(source)); object.IsError(err, object.Warning) {
 		object.Hooks.Unraisable(t, err, "Exception ignored while finalizing file "+t.ReprText(f.Value()), Value{})
 	}
 }
@@ -397,7 +398,13 @@ func (f *file) readall(t *Thread) (Value, error) {
 // Write with one system call, and return the count, or None if that would block.
 //
 //taipan:def fileType.write(b, /)
-func (f *file) write(t *Thread, data []byte) (Value, error) { return countOrNone(f.writeSome(t, data)) }
+func (f *file) write(t *Thread, data []byte) (Value, error) {
+	n, err := f.writeSome(t, data)
+	if err == nil && n < len(data) {
+		err = t.Poll() // a signal may have cut it short
+	}
+	return countOrNone(n, err)
+}
 
 // Move to an offset from the start, the current position or the end, and return the new position.
 //

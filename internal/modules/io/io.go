@@ -63,8 +63,6 @@ const (
 
 type state struct {
 	unsupported Value // the class UnsupportedOperation, once it is made
-	// standard holds the layers of the standard streams, which stay open for the last finalisers.
-	standard []Value
 }
 
 func unsupportedClass(t *Thread) (*object.Type, error) {

@@ -128,7 +128,7 @@ func textEncoding(t *Thread, encoding Value, stackLevel int32) (Value, error) {
 
 // OpenStandard returns sys.stdin, sys.stdout or sys.stderr for descriptor 0, 1 or 2, or None if
 // that is not open.
-func OpenStandard(t *Thread, fd int) (Value, error) {
+func OpenStandard(t *Thread, fd int, encodingName string) (Value, error) {
 	options := config.Of(t)
 	mode, errors := [...]string{"r", "w", "w"}[fd], options.StdioErrors
 	if fd == 2 {
@@ -139,7 +139,7 @@ func OpenStandard(t *Thread, fd int) (Value, error) {
 		return object.None, nil
 	}
 	t.SetOwnAttribute(raw.Value(), nameName, object.NewStr([...]string{"<stdin>", "<stdout>", "<stderr>"}[fd]))
-	buffer, encoding := raw.Value(), object.Intern(options.StdioEncoding)
+	buffer, encoding := raw.Value(), object.Intern(encodingName)
 	var err error
 	if fd == 0 || !options.Unbuffered {
 		if buffer, err = bufferFile(t, raw, -1); err != nil {
@@ -158,8 +158,6 @@ func OpenStandard(t *Thread, fd int) (Value, error) {
 	terminal, _ := raw.isatty(t) // it is open
 	wrapper := newText(t, textType, object.Args{})
 	t.SetOwnAttribute(wrapper.Value(), nameMode, object.NewStr(mode))
-	streams := object.State[state](t)
-	streams.standard = append(streams.standard, wrapper.Value(), buffer, raw.Value())
 	lineBuffering := !options.Unbuffered && (terminal || fd == 2)
 	return wrapper.Value(), wrapper.init(t, buffer, encoding, object.Intern(errors), object.Intern("\n"), lineBuffering, options.Unbuffered)
 }

@@ -127,7 +127,10 @@ func (s *text) init(t *Thread, buffer Value, encoding, errors, newline *object.S
 	t.Lock(&s.output.mutex)
 	s.output.pending = nil
 	t.Unlock(&s.output.mutex)
-	s.input.forgetIfIdle(t)
+	if s.input.lock.try(t) {
+		s.input.forget()
+		s.input.lock.release()
+	}
 	return s.install(t, f)
 }
 
@@ -339,8 +342,11 @@ func (s *text) write(t *Thread, str *object.Str) (int, error) {
 	if err == nil && endsLine {
 		err = callVoid(t, f.buffer, nameFlush)
 	}
-	if err == nil && f.decoder != nil && s.input.forgetIfIdle(t) && s.input.lock.try(t) {
-		defer s.input.lock.release()
+	if in := &s.input; err == nil && f.decoder != nil && in.lock.try(t) {
+		defer in.lock.release()
+		if in.hasSnapshot { // otherwise the stream has no position, and what was read ahead still counts
+			in.forget()
+		}
 		err = f.decoder.reset(t)
 	}
 	return str.Len(), err
@@ -366,8 +372,11 @@ func (o *textOutput) send(t *Thread, more string, f *textFormat) error {
 	o.pending, o.spare = o.spare[:0], nil
 	t.Unlock(&o.mutex)
 	err := f.writeBytes(t, data)
-	if o.spare = data; err != nil {
+	if o.spare = data; err != nil || more == "" {
 		return err
+	}
+	if o.hold(t, "", f) > 0 && o.sending.depth == 0 { // the buffer's write() wrote to this stream
+		return o.send(t, more, f)
 	}
 	return f.writeBytes(t, object.ViewBytes(more))
 }

@@ -27,16 +27,6 @@ func (in *textInput) forget() {
 	in.started, in.decoded, in.used, in.hasSnapshot, in.snapshot = false, "", 0, false, ""
 }
 
-// forgetIfIdle drops the chunk, and reports true, unless a read is under way.
-func (in *textInput) forgetIfIdle(t *Thread) bool {
-	if !in.lock.try(t) {
-		return false
-	}
-	in.forget()
-	in.lock.release()
-	return true
-}
-
 func (in *textInput) unread() string { return in.decoded[in.used:] }
 
 func (in *textInput) take(size int) string {

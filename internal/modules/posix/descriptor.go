@@ -28,6 +28,9 @@ func open(t *Thread, path oscall.Path, flags, mode int32, dir dirFD) (int, error
 //
 //taipan:def module.close(fd)
 func closeFD(t *Thread, fd int32) (err error) {
+	if oscall.IsRuntimeDescriptor(int(fd)) {
+		return t.RaiseOS(unix.EBADF) // the program did not open it
+	}
 	t.Blocking(func() { err = unix.Close(int(fd)) })
 	return t.RaiseOS(err)
 }
@@ -88,6 +91,8 @@ func dup(t *Thread, fd int32) (int, error) {
 func dup2(t *Thread, fd, target int32, inheritable bool) (int, error) {
 	return int(target), call(t, func() error {
 		switch {
+		case oscall.IsRuntimeDescriptor(int(target)):
+			return unix.EBUSY
 		case fd == target && inheritable:
 			_, err := unix.FcntlInt(uintptr(fd), unix.F_GETFD, 0)
 			return err
@@ -340,6 +345,20 @@ func eventfd(t *Thread, initial int64, flags int32) (int, error) {
 		return 0, t.Raise(object.OverflowError, "initval is out of range for a C unsigned int")
 	}
 	return acquire(t, func() (int, error) { return unix.Eventfd(uint(initial), int(flags)) })
+}
+
+// Return a descriptor for a file that lives only in memory.
+//
+//taipan:def module.memfd_create(name, flags=1)
+func memfdCreate(t *Thread, name oscall.Name, flags int32) (int, error) {
+	return acquire(t, func() (int, error) { return unix.MemfdCreate(string(name), int(flags)) })
+}
+
+// Return a descriptor that stands for a process.
+//
+//taipan:def module.pidfd_open(pid, flags=0)
+func pidfdOpen(t *Thread, pid, flags int32) (int, error) {
+	return acquire(t, func() (int, error) { return unix.PidfdOpen(int(pid), int(flags)) })
 }
 
 // Take the count from an eventfd.

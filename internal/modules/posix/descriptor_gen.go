@@ -897,6 +897,62 @@ func fast_eventfd(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value
 	return object.NewInt(r), nil
 }
 
+var sig_memfdCreate = object.Signature{Name: "memfd_create", Params: []string{"name", "flags"}, PositionalOnly: 0, Positional: 2, Required: 0b1, VarArgs: false, VarKeywords: false}
+
+func call_memfdCreate(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_memfdCreate.CallFast(t, self, args, fast_memfdCreate)
+}
+
+func fast_memfdCreate(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 oscall.Name
+	if err := v0.Convert(t, a0, sig_memfdCreate.Param(0)); err != nil {
+		return object.Value{}, err
+	}
+	if a1.IsZero() {
+		a1 = object.NewInt64(1)
+	}
+	var v1 int32
+	if x, err := t.AsInt32(a1); err != nil {
+		return object.Value{}, err
+	} else {
+		v1 = x
+	}
+	r, failure := memfdCreate(t, v0, v1)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return object.NewInt(r), nil
+}
+
+var sig_pidfdOpen = object.Signature{Name: "pidfd_open", Params: []string{"pid", "flags"}, PositionalOnly: 0, Positional: 2, Required: 0b1, VarArgs: false, VarKeywords: false}
+
+func call_pidfdOpen(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_pidfdOpen.CallFast(t, self, args, fast_pidfdOpen)
+}
+
+func fast_pidfdOpen(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 int32
+	if x, err := t.AsInt32(a0); err != nil {
+		return object.Value{}, err
+	} else {
+		v0 = x
+	}
+	if a1.IsZero() {
+		a1 = object.NewInt64(0)
+	}
+	var v1 int32
+	if x, err := t.AsInt32(a1); err != nil {
+		return object.Value{}, err
+	} else {
+		v1 = x
+	}
+	r, failure := pidfdOpen(t, v0, v1)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return object.NewInt(r), nil
+}
+
 var sig_eventfdRead = object.Signature{Name: "eventfd_read", Params: []string{"fd"}, PositionalOnly: 0, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
 
 func call_eventfdRead(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
@@ -1208,6 +1264,8 @@ var defs_descriptor_module = [...]object.Def{
 	{Name: "get_blocking", Doc: "Say whether calls on a descriptor wait.", TextSignature: "($module, fd, /)", Call: call_getBlocking, Signature: &sig_getBlocking, Fast: fast_getBlocking, MinArgs: 1, MaxArgs: 1},
 	{Name: "set_blocking", Doc: "Set whether calls on a descriptor wait.", TextSignature: "($module, fd, blocking, /)", Call: call_setBlocking, Signature: &sig_setBlocking, Fast: fast_setBlocking, MinArgs: 2, MaxArgs: 2},
 	{Name: "eventfd", Doc: "Return a descriptor that holds a counter.", TextSignature: "($module, /, initval, flags=524288)", Call: call_eventfd, Signature: &sig_eventfd, Fast: fast_eventfd, MinArgs: 1, MaxArgs: 2},
+	{Name: "memfd_create", Doc: "Return a descriptor for a file that lives only in memory.", TextSignature: "($module, /, name, flags=1)", Call: call_memfdCreate, Signature: &sig_memfdCreate, Fast: fast_memfdCreate, MinArgs: 1, MaxArgs: 2},
+	{Name: "pidfd_open", Doc: "Return a descriptor that stands for a process.", TextSignature: "($module, /, pid, flags=0)", Call: call_pidfdOpen, Signature: &sig_pidfdOpen, Fast: fast_pidfdOpen, MinArgs: 1, MaxArgs: 2},
 	{Name: "eventfd_read", Doc: "Take the count from an eventfd.", TextSignature: "($module, /, fd)", Call: call_eventfdRead, Signature: &sig_eventfdRead, Fast: fast_eventfdRead, MinArgs: 1, MaxArgs: 1},
 	{Name: "eventfd_write", Doc: "Add to the count of an eventfd.", TextSignature: "($module, /, fd, value)", Call: call_eventfdWrite, Signature: &sig_eventfdWrite, Fast: fast_eventfdWrite, MinArgs: 2, MaxArgs: 2},
 	{Name: "isatty", Doc: "Say whether a descriptor is a terminal.", TextSignature: "($module, fd, /)", Call: call_isatty, Signature: &sig_isatty, Fast: fast_isatty, MinArgs: 1, MaxArgs: 1},

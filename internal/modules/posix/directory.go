@@ -37,8 +37,7 @@ func readDirectory(t *Thread, event string, dir *oscall.Path) (records []record,
 		}
 		defer unix.Close(fd)
 	}
-	block := oscall.NewBlock()
-	defer block.Release()
+	var block [16 << 10]byte
 	for {
 		n, err := oscall.Get(t, func() (int, error) { return unix.Getdents(fd, block[:]) })
 		if err == unix.ENOENT { // the directory has been removed

@@ -7,7 +7,9 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/taipan-py/taipan/internal/modules/accounts"
 	"github.com/taipan-py/taipan/internal/object"
+	"github.com/taipan-py/taipan/internal/oscall"
 )
 
 // Return the process's identifier.
@@ -132,6 +134,31 @@ func setgroups(t *Thread, v Value) error {
 		return err
 	}
 	return t.RaiseOS(syscall.Setgroups(groups))
+}
+
+// List a user's groups, and one more.
+//
+//taipan:def module.getgrouplist(user, group, /)
+func getgrouplist(t *Thread, user string, gid ID) *object.List {
+	return object.NewList(t, ints(accounts.GroupsOf(user, int(gid))...).Items()...)
+}
+
+// Set the supplementary groups to a user's, and one more.
+//
+//taipan:def module.initgroups(username, gid, /)
+func initgroups(t *Thread, user oscall.Name, gid ID) error {
+	return t.RaiseOS(syscall.Setgroups(accounts.GroupsOf(string(user), int(gid))))
+}
+
+// Return the name of the user who logged in.
+//
+//taipan:def module.getlogin()
+func getlogin(t *Thread) (Value, error) {
+	id, _ := os.ReadFile("/proc/self/loginuid") // without it, nobody has
+	if name, found := accounts.UserName(string(id)); found {
+		return oscall.Decode(name), nil
+	}
+	return Value{}, t.RaiseOS(unix.ENXIO)
 }
 
 // Return a process's group.

@@ -4,6 +4,7 @@ package posix
 
 import (
 	"github.com/taipan-py/taipan/internal/object"
+	"github.com/taipan-py/taipan/internal/oscall"
 )
 
 var sig_getpid = object.Signature{Name: "getpid", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -301,6 +302,63 @@ func fast_setgroups(t *object.Thread, self, a0, a1, a2 object.Value) (object.Val
 	return object.None, nil
 }
 
+var sig_getgrouplist = object.Signature{Name: "getgrouplist", Params: []string{"user", "group"}, PositionalOnly: 2, Positional: 2, Required: 0b11, VarArgs: false, VarKeywords: false}
+
+func call_getgrouplist(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_getgrouplist.CallFast(t, self, args, fast_getgrouplist)
+}
+
+func fast_getgrouplist(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 string
+	if x := a0.Str(); x != nil {
+		v0 = x.String()
+	} else {
+		return object.Value{}, sig_getgrouplist.Param(0).Mismatch(t, "str", a0)
+	}
+	var v1 ID
+	if err := v1.Convert(t, a1, sig_getgrouplist.Param(1)); err != nil {
+		return object.Value{}, err
+	}
+	r := getgrouplist(t, v0, v1)
+	return object.ValueOf(r).OrNone(), nil
+}
+
+var sig_initgroups = object.Signature{Name: "initgroups", Params: []string{"username", "gid"}, PositionalOnly: 2, Positional: 2, Required: 0b11, VarArgs: false, VarKeywords: false}
+
+func call_initgroups(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_initgroups.CallFast(t, self, args, fast_initgroups)
+}
+
+func fast_initgroups(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 oscall.Name
+	if err := v0.Convert(t, a0, sig_initgroups.Param(0)); err != nil {
+		return object.Value{}, err
+	}
+	var v1 ID
+	if err := v1.Convert(t, a1, sig_initgroups.Param(1)); err != nil {
+		return object.Value{}, err
+	}
+	failure := initgroups(t, v0, v1)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return object.None, nil
+}
+
+var sig_getlogin = object.Signature{Name: "getlogin", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
+
+func call_getlogin(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_getlogin.CallFast(t, self, args, fast_getlogin)
+}
+
+func fast_getlogin(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	r, failure := getlogin(t)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return r.OrNone(), nil
+}
+
 var sig_getpgid = object.Signature{Name: "getpgid", Params: []string{"pid"}, PositionalOnly: 0, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
 
 func call_getpgid(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
@@ -493,6 +551,9 @@ var defs_identity_module = [...]object.Def{
 	{Name: "getresgid", Doc: "Return the real, effective and saved groups.", TextSignature: "($module, /)", Call: call_getresgid, Signature: &sig_getresgid, Fast: fast_getresgid, MinArgs: 0, MaxArgs: 0},
 	{Name: "getgroups", Doc: "List the supplementary groups.", TextSignature: "($module, /)", Call: call_getgroups, Signature: &sig_getgroups, Fast: fast_getgroups, MinArgs: 0, MaxArgs: 0},
 	{Name: "setgroups", Doc: "Set the supplementary groups.", TextSignature: "($module, groups, /)", Call: call_setgroups, Signature: &sig_setgroups, Fast: fast_setgroups, MinArgs: 1, MaxArgs: 1},
+	{Name: "getgrouplist", Doc: "List a user's groups, and one more.", TextSignature: "($module, user, group, /)", Call: call_getgrouplist, Signature: &sig_getgrouplist, Fast: fast_getgrouplist, MinArgs: 2, MaxArgs: 2},
+	{Name: "initgroups", Doc: "Set the supplementary groups to a user's, and one more.", TextSignature: "($module, username, gid, /)", Call: call_initgroups, Signature: &sig_initgroups, Fast: fast_initgroups, MinArgs: 2, MaxArgs: 2},
+	{Name: "getlogin", Doc: "Return the name of the user who logged in.", TextSignature: "($module, /)", Call: call_getlogin, Signature: &sig_getlogin, Fast: fast_getlogin, MinArgs: 0, MaxArgs: 0},
 	{Name: "getpgid", Doc: "Return a process's group.", TextSignature: "($module, /, pid)", Call: call_getpgid, Signature: &sig_getpgid, Fast: fast_getpgid, MinArgs: 1, MaxArgs: 1},
 	{Name: "setpgid", Doc: "Move a process to a group.", TextSignature: "($module, pid, pgrp, /)", Call: call_setpgid, Signature: &sig_setpgid, Fast: fast_setpgid, MinArgs: 2, MaxArgs: 2},
 	{Name: "setpgrp", Doc: "Make this process the leader of a new group.", TextSignature: "($module, /)", Call: call_setpgrp, Signature: &sig_setpgrp, Fast: fast_setpgrp, MinArgs: 0, MaxArgs: 0},

@@ -19,6 +19,9 @@ var subprocessModule = object.DefineModule("_posixsubprocess", "How the subproce
 // closedFD in a descriptor table closes that descriptor in the child.
 const closedFD = ^uintptr(0)
 
+// maxDescriptor is the highest that Linux allows by default.
+const maxDescriptor = 1 << 20
+
 // descriptorTable gives, for each of a child's descriptors, the parent's that it is a copy of.
 type descriptorTable []uintptr
 
@@ -177,7 +180,7 @@ func forkExec(t *Thread, arguments, executables Value, closeOthers bool, kept *o
 	files := inheritedDescriptors(closeOthers)
 	for _, v := range kept.Items() {
 		fd, isInt := v.Int64()
-		if !isInt || fd < 0 || fd > 1<<20 {
+		if !isInt || fd < 0 || fd > maxDescriptor {
 			return 0, t.Raise(object.ValueError, "bad value(s) in fds_to_keep")
 		}
 		if fd != int64(report) {

@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/taipan-py/taipan/internal/modules/warnings"
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/oscall"
 )
@@ -100,7 +101,7 @@ func (s *socket) finalize(t *Thread) error {
 	if s.fileno() < 0 {
 		return nil
 	}
-	err := t.Warn(object.ResourceWarning, 1, "unclosed %s", t.ReprText(s.Value()))
+	err := warnings.Resource(t, s.Value(), "unclosed "+t.ReprText(s.Value()))
 	if closeErr := s.close(t); err == nil {
 		return closeErr
 	}

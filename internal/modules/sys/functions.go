@@ -21,6 +21,9 @@ func exit(t *Thread, status Value) error {
 	if status.IsNone() {
 		return t.RaiseValue(object.SystemExit)
 	}
+	if args := status.Tuple(); args != nil {
+		return t.RaiseValue(object.SystemExit, args.Items()...)
+	}
 	return t.RaiseValue(object.SystemExit, status)
 }
 

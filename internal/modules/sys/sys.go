@@ -123,7 +123,7 @@ func addDescription(t *Thread, m *object.Module) error {
 	// Programs use CPython's digit to pick sizes, and Go's is the machine's word.
 	m.Add(t, "int_info", intInfo.New(t, n(30), n(4), n(config.DefaultMaxStrDigits), n(minMaxStrDigits)))
 	m.Add(t, "hash_info", hashInfo.New(t, n(64), n(1<<61-1), n(314159), n(0), n(1000003), s("fold"), n(31), n(64), n(0)))
-	m.Add(t, "thread_info", threadInfo.New(t, s("goroutine")))
+	m.Add(t, "thread_info", threadInfo.New(t))
 
 	native := slices.DeleteFunc(slices.Sorted(maps.Keys(object.NativeModules)), func(name string) bool { return strings.Contains(name, ".") })
 	m.Add(t, "builtin_module_names", oscall.DecodeAll(t, native).Snapshot(t).Value())

@@ -1,6 +1,7 @@
 """The interactive prompt, for when the terminal cannot do line editing."""
 
 import code
+import linecache
 import os
 import sys
 
@@ -10,6 +11,14 @@ class Console(code.InteractiveConsole):
 
     def __init__(self) -> None:
         super().__init__(vars(sys.modules["__main__"]), filename="<stdin>")
+        self.count = 0
+
+    def runsource(self, source: str, filename: str = "<stdin>", symbol: str = "single") -> bool:
+        name = f"<stdin-{self.count}>"
+        linecache.cache[name] = (len(source), None, source.splitlines(keepends=True), name)
+        incomplete = super().runsource(source, name, symbol)
+        self.count += not incomplete
+        return incomplete
 
     def raw_input(self, prompt: object = "") -> str:
         sys.stdout.flush()
