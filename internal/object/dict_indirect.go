@@ -144,3 +144,11 @@ func (d *Dict) Binding(t *Thread, name *Str) *Binding {
 	b.Name = name
 	return b
 }
+
+// Instance returns the object whose slots hold the dict's values, and that the dict thus keeps alive, or zero.
+func (d *Dict) Instance() Value {
+	if table := d.table.Load(); table != nil && table.kind == dictInstance {
+		return table.owner.instance
+	}
+	return Value{}
+}

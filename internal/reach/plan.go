@@ -91,6 +91,7 @@ func corePlan(goType reflect.Type) (follow plan, known bool) {
 		return func(w *Walk, p unsafe.Pointer) { w.visitAll((*object.List)(p).Locked()...) }, true
 	case reflect.TypeFor[object.Dict]():
 		return func(w *Walk, p unsafe.Pointer) {
+			w.visit((*object.Dict)(p).Instance())
 			for key, value := range (*object.Dict)(p).All {
 				w.visitAll(key, value)
 			}
@@ -118,6 +119,9 @@ func followFrameObject(w *Walk, p unsafe.Pointer) {
 	fo := (*object.FrameObject)(p)
 	w.visitAll(object.ValueOf(fo.Back), fo.Namespace, fo.Extra, fo.Trace, object.ValueOf(fo.Frame.Load().Func))
 	w.followUnit(fo.Unit)
+	if !fo.Ended {
+		w.followOwner(fo.Frame.Load())
+	}
 	w.followWords(fo.Frame.Load().Registers(0, len(fo.Unit.Code.Variables)))
 }
 

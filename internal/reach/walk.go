@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/taipan-py/taipan/internal/object"
+	"github.com/taipan-py/taipan/internal/vm"
 )
 
 // Value is any Python object.
@@ -127,6 +128,7 @@ func (w *Walk) AddRoots() {
 				w.Frame(f, callee)
 			}
 			w.followFrame(f)
+			w.followOwner(f)
 		}
 		t.ClearAboveTop()
 		t.EachStackChunk(w.followWords)
@@ -171,6 +173,13 @@ func (w *Walk) followFrame(f *object.Frame) {
 	w.visitAll(object.ValueOf(f.Func), object.ValueOf(f.Object))
 	w.followUnit(f.Unit)
 	w.followWords(f.Registers(0, f.Unit.Code.NumRegisters))
+}
+
+// followOwner visits the generator that a frame is part of, if any.
+func (w *Walk) followOwner(f *object.Frame) {
+	if vm.UnitOf(f.Unit).Suspends {
+		w.visit(vm.GeneratorOf(f).Value())
+	}
 }
 
 func (w *Walk) followUnit(u *object.Unit) {

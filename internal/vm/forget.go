@@ -10,12 +10,23 @@ import (
 func ClearDeadTemporaries(f, callee *Frame, live *bytecode.LiveSets) {
 	code, pc := f.Unit.Code, f.PC()
 	in := code.Instrs[pc]
-	plainCall := callee != nil && linkOf(callee) == ToRegister // it has its own copy of what it needs
+	plainCall := callee != nil && linkOf(callee) == ToRegister || UnitOf(f.Unit).callsOnlyFunctions(pc)
 	for r := len(code.Variables); r < code.NumRegisters; r++ {
 		if !live.Live(pc, r) && (plainCall || !mayHaveWritten(in, r)) {
 			*f.Register(r) = Value{}
 		}
 	}
+}
+
+// callsOnlyFunctions reports whether instruction pc has specialised to calls that leave its spare register alone.
+func (u *Unit) callsOnlyFunctions(pc int) bool {
+	chain := u.Chain(pc, nil)
+	for _, c := range chain[:len(chain)-1] {
+		if c.Bound || c.Op != bytecode.CallNative && c.Op != bytecode.CallPython && c.Op != bytecode.CallPythonBinding {
+			return false
+		}
+	}
+	return len(chain) > 1 && !chain[len(chain)-1].Tried
 }
 
 // mayHaveWritten reports whether an instruction that has not finished may have put something in register r.

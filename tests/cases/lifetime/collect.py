@@ -28,6 +28,13 @@ def guarded(owner):
         log.append("finally")
 
 
+def handling():
+    try:
+        raise KeyError(Noisy("argument"))
+    except KeyError:
+        yield
+
+
 def use(instance):
     for _ in range(5):
         instance.method()
@@ -51,6 +58,16 @@ def main():
     next(owner[0])
     del owner
     report("generator in a cycle")
+
+    exposed = Noisy("exposed")
+    vars(exposed)
+    del exposed
+    report("after __dict__ was read")
+
+    handler = handling()
+    next(handler)
+    del handler
+    report("generator that its own traceback holds")
 
     class Local:
         def method(self):
