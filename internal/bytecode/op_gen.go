@@ -134,6 +134,7 @@ const (
 	MulFloat                        // floats
 	TrueDivFloat                    // floats
 	BinaryWideInt                   // ints of 64 bits
+	BinaryHugeInt                   // ints from 0 to 2**128, as hashes and random number generators use
 	BinaryFloat                     // floats
 	BinaryIntFloat                  // an int and a float
 	BinaryFloatInt                  // a float and an int
@@ -201,7 +202,7 @@ const (
 // NumGeneric opcodes come from the compiler; the rest of NumOps are specialised.
 const (
 	NumGeneric = 78
-	NumOps     = 192
+	NumOps     = 193
 )
 
 var infos = [NumOps]Info{
@@ -335,6 +336,7 @@ var infos = [NumOps]Info{
 	MulFloat:              {Name: "MulFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	TrueDivFloat:          {Name: "TrueDivFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	BinaryWideInt:         {Name: "BinaryWideInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	BinaryHugeInt:         {Name: "BinaryHugeInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	BinaryFloat:           {Name: "BinaryFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	BinaryIntFloat:        {Name: "BinaryIntFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	BinaryFloatInt:        {Name: "BinaryFloatInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},

@@ -279,7 +279,9 @@ func (b *builder) IdentityCompare(x, y *val) *val {
 
 // Identical is x is y.
 func (b *builder) Identical(x, y *val) *val {
-	x, y = b.latest(x), b.latest(y)
+	if x, y = b.latest(x), b.latest(y); x.shape == &object.IntType.Root && y.mayBe(x.shape) || y.shape == &object.IntType.Root && x.mayBe(y.shape) {
+		x, y = b.solid(x), b.solid(y) // a huge int may turn out to be a small one
+	}
 	if x == y || x.virtual || y.virtual || x.shape != nil && y.shape != nil && x.shape != y.shape {
 		return b.Known(object.NewBool(x == y))
 	}

@@ -252,6 +252,9 @@ func (b *builder) step(pc int) {
 	if vm.Adapts(generic.Op) && !generic.Tried && failures < hopeless && !b.job.cautious {
 		chain = chain[:len(chain)-1]
 	}
+	if failures < 2 {
+		chain = preferHuge(chain)
+	}
 	if len(chain) == 0 {
 		b.miss() // it has never run
 		return

@@ -110,6 +110,10 @@ func (b *builder) newExit(why exitKind, extra ...*uop.Value) *uop.Exit {
 
 func (s *source) make(t *object.Thread, x bridge.Exit, earlier []object.Value) object.Value {
 	switch {
+	case s.shape != nil && s.shape.Kind == object.KindInt:
+		lo, _ := earlier[s.fields[0]].Int64()
+		hi, _ := earlier[s.fields[1]].Int64()
+		return newHuge(uint64(lo), uint64(hi))
 	case s.shape != nil && s.shape.Kind == object.KindList:
 		l := object.AllocList(t, len(s.fields))
 		for _, field := range s.fields {

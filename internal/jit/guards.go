@@ -24,6 +24,9 @@ func (b *builder) Int(v *val) *val {
 	if v = b.latest(v); v.kind == intKind {
 		return v
 	}
+	if v.isPending(object.IntType) {
+		return b.narrow(v)
+	}
 	if !v.mayBe(&object.IntType.Root) || v.isConst {
 		return b.miss()
 	}
@@ -48,6 +51,9 @@ func (b *builder) trustInt(v *val, lo, hi int64) *val {
 func (b *builder) WideInt(v *val) *val {
 	if v = b.latest(v); v.kind == intKind {
 		return v
+	}
+	if v.isPending(object.IntType) {
+		return b.narrow(v)
 	}
 	if !v.mayBe(&object.IntType.Root) || v.isConst {
 		return b.miss()

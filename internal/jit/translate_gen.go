@@ -789,6 +789,20 @@ func (b *builder) translate(s *object.Site, c *vm.Cache) {
 		}
 		z := b.BoxWideInt(n)
 		b.set(s.A, z)
+	case bytecode.BinaryHugeInt:
+		x := b.HugeInt(b.operand(s.B))
+		if b.state == nil {
+			return
+		}
+		y := b.HugeInt(b.operand(s.C))
+		if b.state == nil {
+			return
+		}
+		z := b.HugeOperator(x, y)
+		if b.state == nil {
+			return
+		}
+		b.set(s.A, z)
 	case bytecode.BinaryFloat:
 		x := b.Float(b.operand(s.B))
 		if b.state == nil {

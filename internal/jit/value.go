@@ -32,7 +32,7 @@ type val struct {
 	known   object.Value
 
 	// A virtual object has not been allocated, and may never be. Its fields are a tuple's items, an
-	// instance's slots (nil while absent), or a method's function and self. None is virtual itself.
+	// instance's slots (nil while absent), a method's function and self, or a huge int's words. None is virtual itself.
 	// A list, or a dict's constant str keys and values, stays virtual only on its way to being a call's arguments.
 	virtual bool
 	fields  []*val
@@ -232,6 +232,10 @@ func (b *builder) solid(v *val) *val {
 // machine code holds only pointers that the collector is sure to find.
 func (b *builder) materialise(v *val) *val {
 	g := b.g
+	if v.shape.Kind == object.KindInt {
+		n := b.halves(v)
+		return b.refine(v, objectVal(g.CallGo(quiet(newHuge), n.lo, n.hi)[0], object.IntType))
+	}
 	words := make([]*uop.Value, len(v.fields))
 	for i, field := range v.fields {
 		if field != nil {

@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/taipan-py/taipan/internal/arith"
+	"github.com/taipan-py/taipan/internal/heap"
 )
 
 // Int is an int that is not held in the word: a wide one, a bool, or an instance of a subclass.
@@ -27,7 +28,13 @@ type Complex struct {
 }
 
 //go:noinline
-func newWideInt(n int64) Value { return (&Int{Header: Header{&intType.Root}, small: n}).Value() }
+func newWideInt(n int64) Value {
+	wide := (*Int)(intLayout.New())
+	wide.shape, wide.small = &intType.Root, n
+	return wide.Value()
+}
+
+var intLayout = heap.LayoutOf[Int]()
 
 //go:noinline
 func newHeapFloat(x float64) Value { return (&Float{Header{&floatType.Root}, x}).Value() }

@@ -66,6 +66,12 @@ func wideInt(v Value) (int64, bool) {
 	return v.Int64()
 }
 
+// HugeInt returns the halves of an exact int from 0 to 2**128 - 1.
+func HugeInt(v Value) (lo, hi uint64, fits bool) {
+	n, fits := v.Wide()
+	return n.Lo, n.Hi, fits && !n.Negative && v.IsExactly(object.IntType)
+}
+
 // IntOperator returns a op b, and whether that is an int that fits.
 func IntOperator(op bytecode.BinaryOp, a, b int64) (int64, bool) {
 	switch op &^ bytecode.InPlace {

@@ -2126,6 +2126,32 @@ dispatch:
 		}
 		z := object.NewInt64(n)
 		*register(f, s.A) = z
+	case bytecode.BinaryHugeInt:
+		var inB Value
+		if s.B < bytecode.ConstBit {
+			inB = *register(f, s.B)
+		} else {
+			inB = constant(f, s.B)
+		}
+		x := inB
+		if _, _, fits := HugeInt(x); !fits {
+			goto miss
+		}
+		var inC Value
+		if s.C < bytecode.ConstBit {
+			inC = *register(f, s.C)
+		} else {
+			inC = constant(f, s.C)
+		}
+		y := inC
+		if _, _, fits := HugeInt(y); !fits {
+			goto miss
+		}
+		var z Value
+		if z, err = t.Binary(bytecode.BinaryOp(s.X), x, y); err != nil {
+			goto raise
+		}
+		*register(f, s.A) = z
 	case bytecode.BinaryFloat:
 		var inB Value
 		if s.B < bytecode.ConstBit {

@@ -243,12 +243,14 @@ func (p *specialiser) binary(op bytecode.BinaryOp, a, b Value) *Cache {
 	case xIsInt && yIsInt:
 		n, fits := IntOperator(op, x, y)
 		if !fits {
-			return nil
+			return hugeOperator(plain, a, b)
 		}
 		if small && intForms[plain] != 0 && n >= object.MinSmallInt && n <= object.MaxSmallInt {
 			return &Cache{Op: intForms[plain]}
 		}
 		return &Cache{Op: bytecode.BinaryWideInt}
+	case a.IsInt() && b.IsInt():
+		return hugeOperator(plain, a, b)
 	case floatForms[plain] == 0:
 	case a.IsSmallFloat() && b.IsSmallFloat():
 		return &Cache{Op: floatForms[plain]}
@@ -263,6 +265,30 @@ func (p *specialiser) binary(op bytecode.BinaryOp, a, b Value) *Cache {
 		return nil
 	}
 	return p.operatorMethod(bytecode.BinaryPython, a, b, object.Intern("__"+object.BinaryStems[plain]+"__"))
+}
+
+// hugeOperator caches the cases that machine code does in two words.
+func hugeOperator(op bytecode.BinaryOp, a, b Value) *Cache {
+	_, aHigh, aFits := HugeInt(a)
+	bLow, bHigh, bFits := HugeInt(b)
+	fits := aFits && bFits
+	switch op {
+	case bytecode.Add, bytecode.Sub, bytecode.And, bytecode.Or, bytecode.Xor:
+	case bytecode.Mul:
+		fits = fits && aHigh|bHigh == 0
+	case bytecode.Mod:
+		fits = fits && (bHigh == 0 && bLow != 0 || bHigh == 1 && bLow == 0)
+	case bytecode.LShift:
+		fits = fits && aHigh|bHigh == 0 && bLow < 64
+	case bytecode.RShift:
+		fits = fits && bHigh == 0 && bLow <= 64
+	default:
+		fits = false
+	}
+	if !fits {
+		return nil
+	}
+	return &Cache{Op: bytecode.BinaryHugeInt}
 }
 
 // operatorMethod caches a's method for an operator, unless b's would come first.

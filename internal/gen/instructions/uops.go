@@ -9,6 +9,7 @@ var uops = map[string]string{
 	// Guards.
 	"Int":     "if !$1.IsSmallInt() { goto miss }; $0 := $1.SmallInt()",
 	"WideInt": "$0, fits$0 := wideInt($1); if !fits$0 { goto miss }",
+	"HugeInt": "$0 := $1; if _, _, fits := HugeInt($0); !fits { goto miss }",
 	"Float":   "if !$1.IsSmallFloat() { goto miss }; $0 := $1.SmallFloat()",
 	"Bool":    "$0 := $1 == object.True; if !$0 && $1 != object.False { goto miss }",
 	"Shape":   "$0 := $1; if $0.IsPointer() { if $0.HeapShape() != $2 { goto miss } } else if $0.Shape() != $2 { goto miss }",
@@ -82,6 +83,7 @@ var uops = map[string]string{
 	"IntNeg":        "$0 := -$1",
 	"IntInvert":     "$0 := ^$1",
 	"IntOperator":   "$0, fits := IntOperator(bytecode.BinaryOp(s.X), $1, $2); if !fits { goto miss }",
+	"HugeOperator":  "var $0 Value; if $0, err = t.Binary(bytecode.BinaryOp(s.X), $1, $2); err != nil { goto raise }",
 	"FloatAdd":      "$0 := $1 + $2",
 	"FloatSub":      "$0 := $1 - $2",
 	"FloatMul":      "$0 := $1 * $2",
