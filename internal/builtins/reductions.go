@@ -23,6 +23,9 @@ func builtinAny(t *Thread, iterable Value) (bool, error) { return reduceFindTrut
 
 func reduceFindTruth(t *Thread, iterable Value, want bool) (bool, error) {
 	cursor, err := t.Cursor(iterable)
+	if cursor.Draining(object.DrainTrue); want {
+		cursor.Draining(object.DrainFalse)
+	}
 	for truth := !want; err == nil; {
 		var item Value
 		if item, err = cursor.Next(t); item.IsZero() {
@@ -80,7 +83,9 @@ func reduceExtreme(t *Thread, name string, better bytecode.CompareOp, args objec
 	}
 	cursor, err := object.CursorOver(args.Positional()), error(nil)
 	if args.Len() == 1 {
-		cursor, err = t.Cursor(args.At(0))
+		if cursor, err = t.Cursor(args.At(0)); key.IsNone() {
+			cursor.Draining(object.DrainNumbers)
+		}
 	} else if !fallback.IsZero() {
 		err = t.Raise(object.TypeError, "Cannot specify a default for %s() with multiple positional arguments", name)
 	}
@@ -118,7 +123,9 @@ func reduceBest(t *Thread, cursor *object.Cursor, key Value, better bytecode.Com
 			}
 		}
 		if replace {
-			best, bestScore = item, score
+			if best, bestScore = item, score; score.IsPointer() {
+				cursor.Draining(object.NoDrain) // comparing a number with it may run Python code
+			}
 		}
 	}
 }
@@ -142,6 +149,9 @@ func builtinSum(t *Thread, iterable, total Value) (Value, error) {
 	for _, stage := range [...]*object.Type{object.IntType, object.FloatType, object.ComplexType, nil} {
 		for stage == nil || total.IsExactly(stage) {
 			var odd Value
+			if cursor.Draining(object.NoDrain); stage != nil {
+				cursor.Draining(object.DrainNumbers)
+			}
 			switch stage {
 			case object.IntType:
 				total, odd, err = sumInts(t, &cursor, total)

@@ -25,7 +25,21 @@ func setResult(s *object.Set, err error) (Value, error) {
 
 func setFrom(t *Thread, cls *object.Type, iterable Value) (*object.Set, error) {
 	s := object.NewSetOf(t, cls)
-	return s, s.Update(t, iterable)
+	if !iterable.IsExactly(object.GeneratorType) {
+		return s, s.Update(t, iterable)
+	}
+	cursor, err := t.Cursor(iterable)
+	for cursor.Draining(object.DrainNumbers); err == nil; {
+		var key Value
+		if key, err = cursor.Next(t); key.IsZero() {
+			break
+		}
+		if key.IsPointer() && !key.IsPlainKey() {
+			cursor.Draining(object.NoDrain) // comparing a number with it may run Python code
+		}
+		err = s.Add(t, key)
+	}
+	return s, err
 }
 
 // setOf returns an iterable itself if it is a set of either kind, and otherwise a set of its items.

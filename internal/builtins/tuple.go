@@ -48,7 +48,7 @@ func tupleRepr(t *Thread, tuple *object.Tuple) (Value, error) {
 }
 
 //taipan:slot object.TupleType.Hash
-func tupleHash(t *Thread, tuple *object.Tuple) (int64, error) { return t.HashTuple(tuple.Items()) }
+func tupleHash(t *Thread, tuple *object.Tuple) (int64, error) { return tuple.Hash(t) }
 
 //taipan:slot object.TupleType.GetItem
 func tupleGetItem(t *Thread, tuple *object.Tuple, key Value) (Value, error) {

@@ -114,9 +114,11 @@ const (
 	GetItemTuple                    // tuple[int]
 	GetItemStr                      // ASCII str[int]
 	GetItemBytes                    // bytes[int]
+	GetItemPacked                   // array[int] or bytearray[int]
 	GetItemDict                     // dict[key], for a key that is present and needs no Python code
 	GetItemPython                   // __getitem__ written in Python
 	SetItemList                     // list[int]
+	SetItemPacked                   // array[int] or bytearray[int]
 	SetItemDict                     // dict[key], for a key that needs no Python code
 	SetItemPython                   // __setitem__ written in Python
 	AddInt                          // small ints, with a small result
@@ -202,7 +204,7 @@ const (
 // NumGeneric opcodes come from the compiler; the rest of NumOps are specialised.
 const (
 	NumGeneric = 78
-	NumOps     = 193
+	NumOps     = 195
 )
 
 var infos = [NumOps]Info{
@@ -316,9 +318,11 @@ var infos = [NumOps]Info{
 	GetItemTuple:          {Name: "GetItemTuple", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
 	GetItemStr:            {Name: "GetItemStr", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
 	GetItemBytes:          {Name: "GetItemBytes", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	GetItemPacked:         {Name: "GetItemPacked", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
 	GetItemDict:           {Name: "GetItemDict", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
 	GetItemPython:         {Name: "GetItemPython", Family: GetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
 	SetItemList:           {Name: "SetItemList", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
+	SetItemPacked:         {Name: "SetItemPacked", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
 	SetItemDict:           {Name: "SetItemDict", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
 	SetItemPython:         {Name: "SetItemPython", Family: SetItem, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}}},
 	AddInt:                {Name: "AddInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},

@@ -127,8 +127,8 @@ var byProcessor [256]*[maxLayouts]Pool
 
 // New returns a zeroed object.
 func (layout *Layout) New() (object unsafe.Pointer) {
-	if id := pin(); uint(id) < uint(len(byProcessor)) && byProcessor[id] != nil {
-		object = byProcessor[id][layout.index&(maxLayouts-1)].Take()
+	if id := pin(); uint(id) < uint(len(byProcessor)) && byProcessor[id] != nil && uint(layout.index) < maxLayouts {
+		object = byProcessor[id][layout.index].Take()
 	}
 	unpin()
 	if object == nil {
@@ -139,7 +139,7 @@ func (layout *Layout) New() (object unsafe.Pointer) {
 
 func (layout *Layout) refill() unsafe.Pointer {
 	object := layout.one()
-	if Reach(object, layout.size); writeBarrier.enabled {
+	if Reach(object, layout.size); writeBarrier.enabled || layout.index >= maxLayouts {
 		return object
 	}
 	if id := pin(); id < len(byProcessor) {

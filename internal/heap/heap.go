@@ -9,7 +9,10 @@
 // releases on which it has been tested (see claim.go). Elsewhere a pool is a call of new.
 package heap
 
-import "unsafe"
+import (
+	"sync/atomic"
+	"unsafe"
+)
 
 // Layout is a kind of object: a size, and which of its words are pointers.
 type Layout struct {
@@ -18,14 +21,25 @@ type Layout struct {
 	one   func() unsafe.Pointer
 }
 
-const maxLayouts = 32
+// Layouts beyond maxLayouts, and sizes outside these, get no pool.
+const (
+	maxLayouts       = 128
+	minSize, maxSize = 16, 512
+)
 
-var numLayouts int
+var numLayouts atomic.Int32
 
-// LayoutOf registers T, which has from 16 to 512 bytes. Call it only to initialise a package-level variable.
+// LayoutOf registers T. Call it once for each type.
 func LayoutOf[T any]() *Layout {
-	numLayouts++
-	return &Layout{numLayouts - 1, unsafe.Sizeof(*new(T)), func() unsafe.Pointer { return unsafe.Pointer(new(T)) }}
+	return NewLayout(unsafe.Sizeof(*new(T)), func() unsafe.Pointer { return unsafe.Pointer(new(T)) })
+}
+
+// NewLayout registers the objects that one allocates.
+func NewLayout(size uintptr, one func() unsafe.Pointer) *Layout {
+	if size < minSize || size > maxSize || numLayouts.Load() >= maxLayouts {
+		return &Layout{maxLayouts, size, one}
+	}
+	return &Layout{int(numLayouts.Add(1)) - 1, size, one}
 }
 
 // Make is make for a slice that may be large.

@@ -192,7 +192,7 @@ func (b *builder) loop(head int) {
 	b.join(head)
 	// A first turn built apart shows what forms the variables take, and leaves the loop's invariants
 	// computed, for value numbering to find.
-	if b.state != nil && b.job.tier == optimisedTier && loop.innermost && !loop.yields && loop.end-head <= maxPeeledLoop && b.size < peelingBudget {
+	if b.state != nil && b.job.tier == optimisedTier && loop.innermost && (!loop.yields || b.job.entry.Drain != object.NoDrain) && loop.end-head <= maxPeeledLoop && b.size < peelingBudget {
 		b.walk(head, loop.end, head)
 		b.join(head)
 	}

@@ -48,6 +48,8 @@ func (b *builder) lengthOf(v *val, kind object.Kind) *uop.Value {
 		return g.Load(uop.Int, uop.At(v.boxed, object.TupleLengthOffset, uop.Immutable))
 	case kind == object.KindStr:
 		return g.Load(uop.Int, uop.At(v.boxed, object.StrLengthOffset, uop.Immutable).Sized(uop.U32))
+	case kind == object.KindSet:
+		return g.Load(uop.Int, uop.At(v.boxed, object.SetUsedOffset, classDict).Sized(uop.U32))
 	case kind == object.KindDict:
 		return g.Load(uop.Int, uop.At(v.boxed, object.DictUsedOffset, classDict).Sized(uop.U32))
 	}

@@ -127,7 +127,7 @@ func (s *source) make(t *object.Thread, x bridge.Exit, earlier []object.Value) o
 		}
 		return d.Value()
 	case s.shape != nil:
-		p := object.AllocWords(int(fieldOffset(s.shape, len(s.fields)) / 8))
+		p := object.AllocWords(sizeOf(s.shape, len(s.fields)))
 		*(**object.Shape)(p) = s.shape
 		if s.shape.Kind == object.KindTuple {
 			*(*int)(unsafe.Add(p, object.TupleLengthOffset)) = len(s.fields)

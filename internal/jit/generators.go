@@ -27,6 +27,9 @@ func stateOf(generator *uop.Value) uop.Mem {
 func (b *builder) receive(entry *vm.Entry) int {
 	b.exchangeHandled()
 	sent := boxedVal(b.g.Param(1))
+	if entry.Drain != object.NoDrain {
+		sent = b.Known(object.None)
+	}
 	if entry.Op == bytecode.Yield {
 		b.set(b.site.A, sent)
 		return entry.PC + 1
@@ -43,7 +46,29 @@ func (b *builder) exchangeHandled() {
 	}
 }
 
-func (b *builder) Yield(v *val) { b.yield(b.box(v)) }
+// Yield suspends, unless the consumer has said what else to do with the item.
+func (b *builder) Yield(v *val) {
+	g, drain := b.g, b.job.entry.Drain
+	switch into := objectVal(g.Param(1), object.ListType); drain {
+	case object.NoDrain:
+		b.yield(b.box(v))
+		return
+	case object.DrainFalse, object.DrainTrue:
+		b.yieldIf(g.IsZero(b.raw(b.Identical(v, b.Known(object.NewBool(drain == object.DrainTrue))))), v)
+	case object.DrainNumbers:
+		yields := g.Compare(uop.AboveEq, b.lengthOf(into, object.KindList), g.Int(object.DrainedNumbers))
+		if v = b.boxForStore(v); !v.tagged {
+			yields = g.Or(yields, b.isPointer(v.boxed))
+		}
+		b.yieldIf(yields, v)
+		b.Append(into, v)
+	default:
+		const between = 1<<16 - 1 // checks on memory
+		b.yieldIf(g.Compare(uop.Eq, g.And(b.lengthOf(into, object.KindList), g.Int(between)), g.Int(between)), v)
+		b.Append(into, v)
+	}
+	b.set(b.site.A, b.Known(object.None))
+}
 
 func (b *builder) yield(word *uop.Value) {
 	g, act := b.g, b.act
@@ -82,12 +107,14 @@ func (b *builder) finishGenerator() {
 	g.Store(stateOf(g.AsPtr(g.Sub(b.frame(act), g.Int(int64(generatorFrame))))), g.Int(object.GeneratorFinished))
 }
 
-// yieldIf passes on what a delegate has yielded.
-func (b *builder) yieldIf(cond, word *uop.Value) {
+// yieldIf suspends with v if cond holds.
+func (b *builder) yieldIf(cond *uop.Value, v *val) {
+	v = b.latest(v)
 	yielding, otherwise := edge{b.g.NewBlock(), b.state.clone()}, edge{b.g.NewBlock(), b.state}
 	b.g.Branch(cond, yielding.block, otherwise.block)
+	yielding.block.Cold = b.job.entry.Drain != object.NoDrain
 	b.follow(yielding)
-	b.yield(word)
+	b.yield(b.box(v))
 	b.follow(otherwise)
 }
 
@@ -115,7 +142,7 @@ func (b *builder) Resume(link vm.Link, generator, sent *val) {
 	results := b.callEntry(g.Load(uop.Int, uop.At(p, generatorEntry, uop.Volatile)), frame, word)
 
 	if link == vm.ToDelegation {
-		b.yieldIf(g.IsZero(results[1]), results[0])
+		b.yieldIf(g.IsZero(results[1]), boxedVal(results[0]))
 		b.raiseUnless(b.isSignal(results, vm.Returned), results)
 		b.set(b.site.A, boxedVal(results[0]))
 		return

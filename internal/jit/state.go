@@ -63,6 +63,7 @@ const (
 	classListLength
 	classListItems
 	classDict
+	classPacked
 	classCell
 	classBinding
 	classFunction

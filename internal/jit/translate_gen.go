@@ -504,6 +504,20 @@ func (b *builder) translate(s *object.Site, c *vm.Cache) {
 			return
 		}
 		b.set(s.A, y)
+	case bytecode.GetItemPacked:
+		x := b.Shape(b.operand(s.B), c.Shape)
+		if b.state == nil {
+			return
+		}
+		i := b.Int(b.operand(s.C))
+		if b.state == nil {
+			return
+		}
+		y := b.PackedItem(x, i)
+		if b.state == nil {
+			return
+		}
+		b.set(s.A, y)
 	case bytecode.GetItemDict:
 		x := b.Shape(b.operand(s.B), c.Shape)
 		if b.state == nil {
@@ -538,6 +552,16 @@ func (b *builder) translate(s *object.Site, c *vm.Cache) {
 			return
 		}
 		b.SetListItem(x, i, b.operand(s.A))
+	case bytecode.SetItemPacked:
+		x := b.Shape(b.operand(s.B), c.Shape)
+		if b.state == nil {
+			return
+		}
+		i := b.Int(b.operand(s.C))
+		if b.state == nil {
+			return
+		}
+		b.SetPackedItem(x, i, b.operand(s.A))
 	case bytecode.SetItemDict:
 		x := b.Shape(b.operand(s.B), c.Shape)
 		if b.state == nil {

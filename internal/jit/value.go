@@ -211,6 +211,14 @@ func fieldOffset(shape *object.Shape, i int) uintptr {
 	return 16 + 8*uintptr(i)
 }
 
+// sizeOf returns how many words such an object has.
+func sizeOf(shape *object.Shape, fields int) int {
+	if shape.Kind == object.KindTuple {
+		return object.TupleWords(fields)
+	}
+	return int(fieldOffset(shape, fields) / 8)
+}
+
 func (b *builder) newVirtual(shape *object.Shape, fields []*val) *val {
 	for i, field := range fields {
 		if field != nil {
@@ -252,7 +260,7 @@ func (b *builder) materialise(v *val) *val {
 		}
 		return b.refine(v, objectVal(d, object.DictType))
 	}
-	p := b.allocate(int(fieldOffset(v.shape, len(v.fields)) / 8))
+	p := b.allocate(sizeOf(v.shape, len(v.fields)))
 	g.Store(uop.At(p, 0, uop.Immutable), b.pointer(v.shape))
 	if v.shape.Kind == object.KindTuple {
 		g.Store(uop.At(p, object.TupleLengthOffset, uop.Immutable), g.Int(int64(len(words))))

@@ -22,36 +22,68 @@ func (typ *Type) hasPrefix() bool { return typ.Flags&(HeapType|HasDict) != 0 }
 
 // New allocates an instance of cls, whose native layout is T, a struct that starts with a Header.
 func New[T any](t *Thread, cls *Type) *T {
-	if layout := any((*T)(nil)); cls.Native.layout.Load() != *(**byte)(unsafe.Pointer(&layout)) {
-		cls.Native.noteLayout(layout)
+	shape, prefix, body := &cls.Root, 0, any((*T)(nil))
+	if cls.hasPrefix() {
+		shape = cls.InstanceShape()
+		prefix = int(shape.Inline) + 1
 	}
-	if !cls.hasPrefix() {
-		p := new(T)
-		(*Header)(unsafe.Pointer(p)).shape = &cls.Root
-		if cls.Flags&HasFinalizer != 0 {
-			Hooks.TrackFinalizer(t, Value{unsafe.Pointer(p)}, unsafe.Pointer(p))
-		}
-		return p
+	made := shape.made.Load()
+	if made == nil || made.body != body {
+		cls.Native.noteLayout(body)
+		made = makerOf[T](prefix)
+		shape.made.Store(made)
 	}
-	shape := cls.InstanceShape()
-	var base unsafe.Pointer
-	words := int(shape.Inline) + 1
-	switch {
-	case words == 1:
-		base = unsafe.Pointer(new(prefixed[[1]Value, T]))
-	case words <= 4:
-		base, words = unsafe.Pointer(new(prefixed[[4]Value, T])), 4
-	case words <= 10:
-		base, words = unsafe.Pointer(new(prefixed[[10]Value, T])), 10
+	return (*T)(finishPrefixed(t, made.layout.New(), made.prefix, shape))
+}
+
+// maker allocates a native struct, given as a nil pointer to it, after some words of prefix.
+type maker struct {
+	body   any
+	prefix int
+	layout *heap.Layout
+}
+
+var makers sync.Map // a maker without its layout, to the whole of it
+
+func makerOf[T any](prefix int) *maker {
+	switch { // to one of the sizes that need no reflection, which is slow to start
+	case prefix > 1 && prefix <= 4:
+		prefix = 4
+	case prefix > 4 && prefix <= 10:
+		prefix = 10
+	}
+	key := maker{body: (*T)(nil), prefix: prefix}
+	if found, ok := makers.Load(key); ok {
+		return found.(*maker)
+	}
+	made := key
+	switch prefix {
+	case 0:
+		made.layout = heap.LayoutOf[T]()
+	case 1:
+		made.layout = heap.LayoutOf[prefixed[[1]Value, T]]()
+	case 4:
+		made.layout = heap.LayoutOf[prefixed[[4]Value, T]]()
+	case 10:
+		made.layout = heap.LayoutOf[prefixed[[10]Value, T]]()
 	default:
-		base = newPrefixed(words, reflect.TypeFor[T]())
+		made.layout = prefixedLayout(prefix, reflect.TypeFor[T]())
 	}
-	return (*T)(finishPrefixed(t, base, words, shape))
+	makers.Store(key, &made)
+	return &made
 }
 
 type prefixed[P, B any] struct {
 	Prefix P
 	Body   B
+}
+
+func prefixedLayout(words int, body reflect.Type) *heap.Layout {
+	whole := reflect.StructOf([]reflect.StructField{
+		{Name: "Prefix", Type: reflect.ArrayOf(words, reflect.TypeFor[Value]())},
+		{Name: "Body", Type: body},
+	})
+	return heap.NewLayout(whole.Size(), func() unsafe.Pointer { return reflect.New(whole).UnsafePointer() })
 }
 
 // noteLayout records the Go struct of a static type's instances, given a nil pointer to it.
@@ -81,26 +113,6 @@ func finishPrefixed(t *Thread, base unsafe.Pointer, words int, shape *Shape) uns
 		Hooks.TrackFinalizer(t, Value{p}, base)
 	}
 	return p
-}
-
-type prefixedLayout struct {
-	words int
-	body  reflect.Type
-}
-
-var prefixedLayouts sync.Map // prefixedLayout to reflect.Type
-
-func newPrefixed(words int, body reflect.Type) unsafe.Pointer {
-	key := prefixedLayout{words, body}
-	layout, ok := prefixedLayouts.Load(key)
-	if !ok {
-		layout = reflect.StructOf([]reflect.StructField{
-			{Name: "Prefix", Type: reflect.ArrayOf(words, reflect.TypeFor[Value]())},
-			{Name: "Body", Type: body},
-		})
-		prefixedLayouts.Store(key, layout)
-	}
-	return reflect.New(layout.(reflect.Type)).UnsafePointer()
 }
 
 // newWords allocates n zeroed words that the collector scans.

@@ -18,7 +18,8 @@ func pointerWord[T any](p *T) Value { return Value{unsafe.Pointer(p)} }
 func newInstanceView(t *Thread, instance Value, shape *Shape, order []int) *Dict {
 	d := NewDictSized(t, max(len(order), 1))
 	table := d.table.Load()
-	table.kind, table.owner = dictInstance, &dictOwner{instance: instance, shape: shape}
+	table.kind, table.owner = dictInstance, (*dictOwner)(newWords(3))
+	table.owner.instance, table.owner.shape = instance, shape
 	keys := shape.Type.Keys()
 	for _, i := range order {
 		table.add(keys[i].Value(), keys[i].Hash(), pointerWord(instance.Slot(int(shape.Type.NumMembers)+i)))

@@ -65,7 +65,8 @@ type FrameObject struct {
 // FrameObject returns f's frame object, making it on first use.
 func (t *Thread) FrameObject(f *Frame) *FrameObject {
 	if f.Object == nil {
-		f.Object = &FrameObject{Header: Header{&FrameType.Root}, Unit: f.Unit, Thread: t}
+		f.Object = New[FrameObject](t, FrameType)
+		f.Object.Unit, f.Object.Thread = f.Unit, t
 		f.Object.Frame.Store(f)
 	}
 	return f.Object

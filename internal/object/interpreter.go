@@ -75,7 +75,9 @@ var Hooks struct {
 	// NewWeakRef returns weakref.ref(v, callback). The callback may be zero.
 	NewWeakRef func(t *Thread, v, callback Value) (Value, error)
 	// WeakRefs returns the live weak references and proxies to v.
-	WeakRefs          func(t *Thread, v Value) []Value
+	WeakRefs func(t *Thread, v Value) []Value
+	// Drain resumes a generator, and returns the first item that it does not drain, or zero at its end.
+	Drain             func(t *Thread, g *Generator, drain Drain, into *List) (Value, error)
 	NoModuleAttribute func(t *Thread, m *Module, name *Str) error
 	ConstantSet       func(t *Thread, items []Value) Value
 	// NewSequenceIterator iterates over an object that has only __getitem__.

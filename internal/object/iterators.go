@@ -1,5 +1,7 @@
 package object
 
+import "github.com/taipan-py/taipan/internal/heap"
+
 // The iterators that the interpreter and the JIT step inline. Every field is one word, and every
 // step checks its index, so threads that share one may repeat or skip an item but do no harm.
 // Package builtins attaches the methods.
@@ -23,6 +25,8 @@ var (
 	DictItemIteratorType  = NewType(TypeSpec{Name: "dict_itemiterator"})
 )
 
+var sequenceIteratorLayout, rangeIteratorLayout = heap.LayoutOf[ListIterator](), heap.LayoutOf[RangeIterator]()
+
 // ListIterator is a list_iterator or a list_reverseiterator.
 type ListIterator struct {
 	Header
@@ -32,7 +36,9 @@ type ListIterator struct {
 
 // NewListIterator returns iter(l).
 func NewListIterator(l *List) *ListIterator {
-	return &ListIterator{Header{&ListIteratorType.Root}, l, 0}
+	it := (*ListIterator)(sequenceIteratorLayout.New())
+	it.shape, it.List = &ListIteratorType.Root, l
+	return it
 }
 
 // Step returns the item at Index and moves by step, which is 1 or -1. It returns zero at the end.
@@ -55,7 +61,9 @@ type TupleIterator struct {
 
 // NewTupleIterator returns iter(tuple).
 func NewTupleIterator(tuple *Tuple) *TupleIterator {
-	return &TupleIterator{Header{&TupleIteratorType.Root}, tuple, 0}
+	it := (*TupleIterator)(sequenceIteratorLayout.New())
+	it.shape, it.Tuple = &TupleIteratorType.Root, tuple
+	return it
 }
 
 // Step returns the next item, or zero.
@@ -77,7 +85,9 @@ type RangeIterator struct {
 
 // NewRangeIterator returns an iterator over count ints.
 func NewRangeIterator(start, stride, count int64) *RangeIterator {
-	return &RangeIterator{Header{&RangeIteratorType.Root}, start, stride, count}
+	it := (*RangeIterator)(rangeIteratorLayout.New())
+	it.shape, it.Next, it.Stride, it.Remaining = &RangeIteratorType.Root, start, stride, count
+	return it
 }
 
 // Step returns the next item, or zero.

@@ -22,6 +22,7 @@ const (
 	TableMaskOffset     = unsafe.Offsetof(dictTable{}.mask)
 	TableKindOffset     = unsafe.Offsetof(dictTable{}.kind) // zero for a table that holds its values
 	DictUsedOffset      = unsafe.Offsetof(Dict{}.used)
+	SetUsedOffset       = unsafe.Offsetof(Set{}.used)
 	IntSmallOffset      = unsafe.Offsetof(Int{}.small)
 	IntBigOffset        = unsafe.Offsetof(Int{}.big)
 )

@@ -11,7 +11,7 @@ import (
 // objects that go by identity, and tuples of those. The operations here handle just such keys and
 // say when they cannot, so that compiled code can call them without first storing its frame.
 
-const maxPlainDepth = 4
+const maxPlainDepth = 6
 
 // IsPlainKey reports whether v hashes without running Python code.
 func (v Value) IsPlainKey() bool {
@@ -34,15 +34,7 @@ func plainHash(v Value, depth int) (int64, bool) {
 	case shape == &strType.Root:
 		return int64(Cast[Str](v).Hash()), true
 	case shape.Kind == KindTuple && depth > 0 && sameFunc(&shape.Type.Hash, &tupleType.Hash):
-		hasher, items := newTupleHasher(), Cast[Tuple](v).Items()
-		for _, item := range items {
-			hash, ok := plainHash(item, depth-1)
-			if !ok {
-				return 0, false
-			}
-			hasher = hasher.add(hash)
-		}
-		return hasher.finish(len(items)), true
+		return Cast[Tuple](v).plainHash(depth - 1)
 	case shape == &bytesType.Root:
 		return int64(Cast[Bytes](v).Hash()), true
 	case shape == &boolType.Root:
@@ -51,6 +43,23 @@ func plainHash(v Value, depth int) (int64, bool) {
 		return HashIdentity(v), true
 	}
 	return 0, false
+}
+
+func (tuple *Tuple) plainHash(depth int) (int64, bool) {
+	if hash := tuple.knownHash(); hash != 0 {
+		return hash, true
+	}
+	hasher := newTupleHasher()
+	for _, item := range tuple.Items() {
+		hash, ok := item.SmallInt(), true
+		if !item.IsSmallInt() || hash == -1 {
+			if hash, ok = plainHash(item, depth); !ok {
+				return 0, false
+			}
+		}
+		hasher = hasher.add(hash)
+	}
+	return tuple.remember(hasher.finish(tuple.length)), true
 }
 
 // plainEqual compares two keys that have the same hash, if it can be sure without Python code.

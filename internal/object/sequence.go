@@ -14,6 +14,12 @@ type Cursor struct {
 	items    []Value
 	index    int
 	iterator Value
+
+	drain   Drain
+	buffer  *List
+	holding bool
+	held    Value
+	failure error
 }
 
 // Cursor starts on an iterable.
@@ -46,6 +52,9 @@ func (c *Cursor) Next(t *Thread) (Value, error) {
 	}
 	if err := t.Poll(); err != nil {
 		return Value{}, err
+	}
+	if c.drain != NoDrain || c.holding {
+		return c.nextDrained(t)
 	}
 	return t.Next(c.iterator)
 }
@@ -165,8 +174,13 @@ func (t *Thread) ToList(iterable Value) (*List, error) {
 	if tuple := t.snapshot(iterable); tuple != nil {
 		return NewList(t, tuple.Items()...), nil
 	}
-	l := NewList(t)
-	if err := l.extendByIterating(t, iterable); err != nil {
+	l, err := NewList(t), error(nil)
+	if iterable.IsExactly(GeneratorType) {
+		err = t.drainInto(l, Cast[Generator](iterable))
+	} else {
+		err = l.extendByIterating(t, iterable)
+	}
+	if err != nil {
 		return nil, err
 	}
 	return l, nil

@@ -55,13 +55,17 @@ func (table *setTable) entry(i uint64) *setEntry {
 
 func (table *setTable) all() []setEntry { return unsafe.Slice(table.entries, uint64(table.mask)+1) }
 
+type smallSetTable struct {
+	setTable
+	array [minSetSize]setEntry
+}
+
+var smallSetLayout = heap.LayoutOf[smallSetTable]()
+
 // newSetTable returns the smallest table that has more than n entries.
 func newSetTable(n int) *setTable {
 	if n < minSetSize {
-		small := new(struct {
-			setTable
-			array [minSetSize]setEntry
-		})
+		small := (*smallSetTable)(smallSetLayout.New())
 		small.entries, small.mask = &small.array[0], minSetSize-1
 		return &small.setTable
 	}
@@ -114,9 +118,7 @@ func (table *setTable) addAllDistinct(from *setTable) {
 
 // NewSet returns an empty set.
 func NewSet(t *Thread) *Set {
-	s := &Set{Header: Header{&SetType.Root}, Mutex: Mutex{t.ID}}
-	s.table.Store(&emptySetTable)
-	return s
+	return NewSetOf(t, SetType)
 }
 
 // NewFrozenSet returns an empty frozenset, which the caller fills before anyone sees it.

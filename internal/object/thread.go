@@ -29,6 +29,7 @@ type Thread struct {
 
 	// SpareSlice stands in for a slice that nothing can keep.
 	SpareSlice *Slice
+	spareList  *List // for draining numbers
 
 	Ident   uint64 // threading.get_ident()
 	Context Value  // the current contextvars.Context, or zero

@@ -47,8 +47,10 @@ func (t *Thread) hashItems(items []Value) (hasher tupleHasher, err error) {
 	}
 	hasher = newTupleHasher()
 	for i := 0; i < len(items) && err == nil; i++ {
-		var hash int64
-		hash, err = t.Hash(items[i])
+		hash := items[i].SmallInt()
+		if !items[i].IsSmallInt() || hash == -1 {
+			hash, err = t.Hash(items[i])
+		}
 		hasher = hasher.add(hash)
 	}
 	t.Leave()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"unsafe"
 	"weak"
 )
 
@@ -41,6 +42,7 @@ type Shape struct {
 	Keyed bool
 	// Inline counts the slots in the instance itself: the members of __slots__, then keys.
 	Inline int32
+	made   Shared[maker] // how New last allocated an instance
 }
 
 // TypeFlags are the properties of a class.
@@ -112,6 +114,9 @@ type TypeSpec struct {
 
 // StaticType is what is known of a static type beyond its slots.
 type StaticType struct {
+	// Packed is set if instances hold numbers in a []byte, which machine code then reads and writes.
+	Packed *Packed
+
 	Spec          TypeSpec
 	Defs          []*Def
 	TextSignature string // of its constructor
@@ -122,6 +127,18 @@ type StaticType struct {
 	NoInstances  bool
 	mixedLayouts atomic.Bool
 	once         sync.Once
+}
+
+// Packed gives the offsets of an instance's Mutex, of the []byte that it guards, and of the array
+// type code of the items. Without a code, they are unsigned bytes.
+type Packed struct{ Mutex, Data, Code uintptr }
+
+// ItemCode returns the type code of an instance.
+func (p *Packed) ItemCode(v Value) byte {
+	if p.Code == 0 {
+		return 'B'
+	}
+	return *(*byte)(unsafe.Add(v.p, p.Code))
 }
 
 var staticTypes []*Type

@@ -16,7 +16,8 @@ type Cache struct {
 	Method, Bound, HasSelf bool
 	// InDict means that the instance's dict may hide the class's attribute.
 	InDict bool
-	// Mask is, for a comparison, a bit for each order that satisfies it. For a loop it is a Walk.
+	// Mask is, for a comparison, a bit for each order that satisfies it. For a loop it is a Walk,
+	// and for a packed sequence its type code.
 	Mask uint8
 
 	// Offsets in the instance, or zero: of the attribute's slot, and, to add the attribute in order,

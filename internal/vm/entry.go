@@ -24,6 +24,10 @@ type Entry struct {
 	// Heat counts down to the next call of Hot. Threads may lose each other's counts.
 	Heat int32
 	PC   int
+	// A generator's entry has a twin for each way of draining it. A twin's code is given the list to
+	// drain into, in place of what is sent, which is None.
+	Drain object.Drain
+	twins object.Shared[[object.NumDrains]Entry]
 	// Compiler is the JIT's own record.
 	Compiler any
 }
@@ -50,6 +54,26 @@ func (e *Entry) init(t *Thread, u *Unit, op bytecode.Op, pc int) *Entry {
 		e.Heat = warmUp
 	}
 	return e
+}
+
+func (e *Entry) draining(t *Thread, how object.Drain) *Entry {
+	twins := e.twins.Load()
+	if twins == nil {
+		twins = new([object.NumDrains]Entry)
+		for i := range twins {
+			twins[i].init(t, e.Unit, e.Op, e.PC).Drain = object.Drain(i)
+		}
+		e.twins.Store(twins)
+	}
+	return &twins[how]
+}
+
+// received returns what was sent to the generator.
+func (e *Entry) received(sent Value) Value {
+	if e.Drain != object.NoDrain {
+		return object.None
+	}
+	return sent
 }
 
 // InFrame reports whether the code's area starts at its frame.
@@ -114,7 +138,7 @@ func prepareThread(t *Thread) {
 // enter is run, for a frame linked ToGo, by way of the entry's code if it has any.
 func enter(t *Thread, f *Frame, e *Entry, how startMode, sent Value) (Value, error) {
 	if e.Address == 0 || t.Tracing {
-		return run(t, f, how, sent, nil)
+		return run(t, f, how, e.received(sent), nil)
 	}
 	back := f.Back
 	result, err := runCompiled(t, f, e, sent)
@@ -139,7 +163,7 @@ func (e *Entry) Decline(t *Thread, f *Frame, sent Value) (err error) {
 	case bytecode.Loop:
 		f.IP = e.Unit.Address(e.PC)
 	default:
-		err = Receive(t, f, sent)
+		err = Receive(t, f, e.received(sent))
 	}
 	if err == nil {
 		err = Exited

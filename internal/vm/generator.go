@@ -25,6 +25,7 @@ func init() {
 	send := func(t *Thread, self, value Value) (Value, bool, error) { return Resume(t, self.Generator(), value) }
 	generator := &object.GeneratorType.Static.Own
 	generator.Iter, generator.Send, object.CoroutineType.Static.Own.Send = object.SelfIter, send, send
+	object.Hooks.Drain = drain
 	generator.Next = func(t *Thread, self Value) (Value, error) {
 		result, done, err := Resume(t, object.Cast[object.Generator](self), object.None)
 		switch {
@@ -187,6 +188,22 @@ func Resume(t *Thread, g *object.Generator, sent Value) (result Value, done bool
 		return Value{}, false, err
 	}
 	return object.None, true, nil
+}
+
+func drain(t *Thread, g *object.Generator, how object.Drain, into *object.List) (Value, error) {
+	if !claim(t, g, object.None) {
+		return Value{}, refusal(t, g)
+	}
+	top, f := t.Top, link(t.Frame, g, ToGo)
+	entry, sent := resumeEntry(f), object.None
+	if twin := entry.draining(t, how); twin.Address != 0 || twin.warm(t) {
+		entry, sent = twin, object.ValueOf(into)
+	}
+	item, err := enter(t, f, entry, resuming, sent)
+	if t.Pop(top); err == Returned {
+		return Value{}, nil
+	}
+	return item, err
 }
 
 // refusal explains why a generator could not be claimed. It is nil for one that has simply ended.

@@ -262,7 +262,7 @@ func StepDict(d *object.Dict, position int64) (key, value Value, next int64) {
 	return key, value, min(count+1, countMask)<<dictPositionBits | int64(at)
 }
 
-// length returns the length of a str, bytes, tuple, list or dict.
+// length returns the length of a str, bytes, tuple, list, dict or set.
 func length(v Value) int {
 	switch v.HeapShape().Kind {
 	case object.KindList:
@@ -273,6 +273,8 @@ func length(v Value) int {
 		return object.Cast[object.Str](v).Len()
 	case object.KindDict:
 		return object.Cast[object.Dict](v).Len()
+	case object.KindSet:
+		return object.Cast[object.Set](v).Len()
 	}
 	return object.Cast[object.Bytes](v).Len()
 }

@@ -1530,6 +1530,39 @@ dispatch:
 		}
 		y := object.FromBits(uint64(n) + object.IntBias)
 		*register(f, s.A) = y
+	case bytecode.GetItemPacked:
+		var inB Value
+		if s.B < bytecode.ConstBit {
+			inB = *register(f, s.B)
+		} else {
+			inB = constant(f, s.B)
+		}
+		x := inB
+		if x.IsPointer() {
+			if x.HeapShape() != c.Shape {
+				goto miss
+			}
+		} else if x.Shape() != c.Shape {
+			goto miss
+		}
+		var inC Value
+		if s.C < bytecode.ConstBit {
+			inC = *register(f, s.C)
+		} else {
+			inC = constant(f, s.C)
+		}
+		if !inC.IsSmallInt() {
+			goto miss
+		}
+		i := inC.SmallInt()
+		if c.Shape.Type.Static.Packed.ItemCode(x) != c.Mask {
+			goto miss
+		}
+		var y Value
+		if y, err = c.Shape.Type.GetItem(t, x, object.NewInt64(i)); err != nil {
+			goto raise
+		}
+		*register(f, s.A) = y
 	case bytecode.GetItemDict:
 		var inB Value
 		if s.B < bytecode.ConstBit {
@@ -1620,6 +1653,43 @@ dispatch:
 		}
 		if !object.Cast[object.List](x).Set(t, int(i), inA) {
 			goto miss
+		}
+	case bytecode.SetItemPacked:
+		var inB Value
+		if s.B < bytecode.ConstBit {
+			inB = *register(f, s.B)
+		} else {
+			inB = constant(f, s.B)
+		}
+		x := inB
+		if x.IsPointer() {
+			if x.HeapShape() != c.Shape {
+				goto miss
+			}
+		} else if x.Shape() != c.Shape {
+			goto miss
+		}
+		var inC Value
+		if s.C < bytecode.ConstBit {
+			inC = *register(f, s.C)
+		} else {
+			inC = constant(f, s.C)
+		}
+		if !inC.IsSmallInt() {
+			goto miss
+		}
+		i := inC.SmallInt()
+		var inA Value
+		if s.A < bytecode.ConstBit {
+			inA = *register(f, s.A)
+		} else {
+			inA = constant(f, s.A)
+		}
+		if c.Shape.Type.Static.Packed.ItemCode(x) != c.Mask {
+			goto miss
+		}
+		if err = c.Shape.Type.SetItem(t, x, object.NewInt64(i), inA); err != nil {
+			goto raise
 		}
 	case bytecode.SetItemDict:
 		var inB Value

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"strings"
+
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/object"
 )
@@ -179,6 +181,9 @@ func (p *specialiser) getItem(v, key Value) *Cache {
 		case &object.BytesType.Root:
 			return &Cache{Op: bytecode.GetItemBytes}
 		}
+		if c := packed(v); c != nil {
+			return c.as(bytecode.GetItemPacked)
+		}
 		if c := inheriting(v, object.TupleType, nameGetItem); c != nil {
 			return c.as(bytecode.GetItemTuple)
 		}
@@ -188,6 +193,14 @@ func (p *specialiser) getItem(v, key Value) *Cache {
 	}
 	c := onClass(v, nameGetItem)
 	return p.invoking(c, bytecode.GetItemPython, c.Expect, 2)
+}
+
+// packed starts a cache for a packed sequence whose items machine code can convert.
+func packed(v Value) *Cache {
+	if static := v.Type().Static; static != nil && static.Packed != nil && strings.IndexByte("bBhHiIlqd", static.Packed.ItemCode(v)) >= 0 {
+		return &Cache{Shape: v.Shape(), Mask: static.Packed.ItemCode(v)}
+	}
+	return nil
 }
 
 func withPlainKey(c *Cache, key Value) *Cache {
@@ -201,6 +214,10 @@ func withPlainKey(c *Cache, key Value) *Cache {
 func (p *specialiser) setItem(v, key Value) *Cache {
 	if key.IsSmallInt() && v.IsExactly(object.ListType) {
 		return &Cache{Op: bytecode.SetItemList}
+	}
+	if c := packed(v); c != nil && key.IsSmallInt() {
+		c.Seen[0] = operand(p.f, p.s.A).Shape()
+		return c.as(bytecode.SetItemPacked)
 	}
 	if c := inheriting(v, object.DictType, nameSetItem); c != nil {
 		return withPlainKey(c, key).as(bytecode.SetItemDict)
@@ -353,7 +370,9 @@ func comparesByIdentity(a, b Value) bool {
 	return a == object.None || typ.Lookup(eq) == object.ObjectType.Lookup(eq) && typ.Lookup(ne) == object.ObjectType.Lookup(ne)
 }
 
-func isSized(v Value) bool { return IsWalkable(v) || v.IsExactly(object.DictType) }
+func isSized(v Value) bool {
+	return IsWalkable(v) || v.IsExactly(object.DictType) || v.IsExactly(object.SetType) || v.IsExactly(object.FrozenSetType)
+}
 
 func truth(v Value) *Cache {
 	switch typ := v.Type(); {

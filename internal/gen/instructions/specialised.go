@@ -77,9 +77,11 @@ func specialised() []instruction {
 	add("GetItem", "GetItemTuple", "x = Shape B c.Shape; NativeSlots; i = Int C; y = TupleItem x i; A = y", "tuple[int]")
 	add("GetItem", "GetItemStr", "x = Exact B StrType; i = Int C; y = ASCIIItem x i; A = y", "ASCII str[int]")
 	add("GetItem", "GetItemBytes", "x = Exact B BytesType; i = Int C; n = BytesItem x i; y = BoxInt n; A = y", "bytes[int]")
+	add("GetItem", "GetItemPacked", "x = Shape B c.Shape; i = Int C; y = PackedItem x i; A = y", "array[int] or bytearray[int]")
 	add("GetItem", "GetItemDict", "x = Shape B c.Shape; NativeSlots; y = DictItem x C; A = y", "dict[key], for a key that is present and needs no Python code")
 	add("GetItem", "GetItemPython", receiver+"Invoke ToRegister x C", "__getitem__ written in Python")
 	add("SetItem", "SetItemList", "x = Exact B ListType; i = Int C; SetListItem x i A", "list[int]")
+	add("SetItem", "SetItemPacked", "x = Shape B c.Shape; i = Int C; SetPackedItem x i A", "array[int] or bytearray[int]")
 	add("SetItem", "SetItemDict", "x = Shape B c.Shape; NativeSlots; SetDictItem x C A", "dict[key], for a key that needs no Python code")
 	add("SetItem", "SetItemPython", receiver+"Invoke ToNowhere x C A", "__setitem__ written in Python")
 

@@ -54,20 +54,22 @@ var uops = map[string]string{
 		slot.Store($2)`,
 
 	// Containers.
-	"ListItem":    "if $2 < 0 { $2 += int64(object.Cast[object.List]($1).Len()) }; $0 := object.Cast[object.List]($1).At(int($2)); if $0.IsZero() { goto miss }",
-	"SetListItem": "if $2 < 0 { $2 += int64(object.Cast[object.List]($1).Len()) }; if !object.Cast[object.List]($1).Set(t, int($2), $3) { goto miss }",
-	"TupleItem":   "size := int64(object.Cast[object.Tuple]($1).Len()); " + wrapIndex + "$0 := *field($1, 16+8*int32($2))",
-	"ASCIIItem":   "text := object.Cast[object.Str]($1).String(); size := int64(len(text)); " + wrapIndex + "if !object.Cast[object.Str]($1).IsASCII() { goto miss }; $0 := object.ASCIIChar(text[$2]).Value()",
-	"BytesItem":   "data := object.Cast[object.Bytes]($1).String(); size := int64(len(data)); " + wrapIndex + "$0 := int64(data[$2])",
-	"DictItem":    "$0, _ := object.Cast[object.Dict]($1).GetPlain($2); if $0.IsZero() { goto miss }",
-	"SetDictItem": "if !object.Cast[object.Dict]($1).SetPlain(t, $2, $3) { goto miss }",
-	"HasKey":      "$0, sure := HasPlainKey($1, $2); if !sure { goto miss }",
-	"Append":      "object.Cast[object.List]($1).Append(t, $2)",
-	"Length":      "$0 := int64(length($1))",
-	"NotEmpty":    "$0 := length($1) != 0",
-	"Concat":      "var $0 Value; if $0, err = t.ConcatStr(object.Cast[object.Str]($1), object.Cast[object.Str]($2)); err != nil { goto raise }",
-	"SpreadTuple": "if object.Cast[object.Tuple]($1).Len() != int(s.C) { goto miss }; for i := range s.C { *register(f, s.A+i) = *field($1, 16+8*int32(i)) }",
-	"SpreadList":  "if !spreadList(t, object.Cast[object.List]($1), f.Registers(int(s.A), int(s.C))) { goto miss }",
+	"ListItem":      "if $2 < 0 { $2 += int64(object.Cast[object.List]($1).Len()) }; $0 := object.Cast[object.List]($1).At(int($2)); if $0.IsZero() { goto miss }",
+	"SetListItem":   "if $2 < 0 { $2 += int64(object.Cast[object.List]($1).Len()) }; if !object.Cast[object.List]($1).Set(t, int($2), $3) { goto miss }",
+	"TupleItem":     "size := int64(object.Cast[object.Tuple]($1).Len()); " + wrapIndex + "$0 := *field($1, 16+8*int32($2))",
+	"ASCIIItem":     "text := object.Cast[object.Str]($1).String(); size := int64(len(text)); " + wrapIndex + "if !object.Cast[object.Str]($1).IsASCII() { goto miss }; $0 := object.ASCIIChar(text[$2]).Value()",
+	"BytesItem":     "data := object.Cast[object.Bytes]($1).String(); size := int64(len(data)); " + wrapIndex + "$0 := int64(data[$2])",
+	"PackedItem":    sameItemCode + "var $0 Value; if $0, err = c.Shape.Type.GetItem(t, $1, object.NewInt64($2)); err != nil { goto raise }",
+	"SetPackedItem": sameItemCode + "if err = c.Shape.Type.SetItem(t, $1, object.NewInt64($2), $3); err != nil { goto raise }",
+	"DictItem":      "$0, _ := object.Cast[object.Dict]($1).GetPlain($2); if $0.IsZero() { goto miss }",
+	"SetDictItem":   "if !object.Cast[object.Dict]($1).SetPlain(t, $2, $3) { goto miss }",
+	"HasKey":        "$0, sure := HasPlainKey($1, $2); if !sure { goto miss }",
+	"Append":        "object.Cast[object.List]($1).Append(t, $2)",
+	"Length":        "$0 := int64(length($1))",
+	"NotEmpty":      "$0 := length($1) != 0",
+	"Concat":        "var $0 Value; if $0, err = t.ConcatStr(object.Cast[object.Str]($1), object.Cast[object.Str]($2)); err != nil { goto raise }",
+	"SpreadTuple":   "if object.Cast[object.Tuple]($1).Len() != int(s.C) { goto miss }; for i := range s.C { *register(f, s.A+i) = *field($1, 16+8*int32(i)) }",
+	"SpreadList":    "if !spreadList(t, object.Cast[object.List]($1), f.Registers(int(s.A), int(s.C))) { goto miss }",
 
 	// Arithmetic. Small ints have 51 bits, so only products and shifts can overflow 64.
 	"IntAdd":        "$0 := $1 + $2",
@@ -152,6 +154,7 @@ var uops = map[string]string{
 }
 
 const (
+	sameItemCode     = "if c.Shape.Type.Static.Packed.ItemCode($1) != c.Mask { goto miss }; "
 	wrapIndex        = "if $2 < 0 { $2 += size }; if uint64($2) >= uint64(size) { goto miss }; "
 	isFunctionOfUnit = "if !$1.IsPointer() || $1.HeapShape() != &object.FunctionType.Root || object.Cast[object.Function]($1).Unit.Load() != &c.Unit.Unit { goto miss }; "
 	pushBound        = `var pushed *Frame
