@@ -174,6 +174,8 @@ const (
 	JumpIfFixed                     // None, or an object that is always true
 	InTable                         // a dict or set, for a key that needs no Python code
 	JumpIfInTable                   // a dict or set, for a key that needs no Python code
+	InSequence                      // a list, tuple or str, where no Python code need run
+	JumpIfInSequence                // a list, tuple or str, where no Python code need run
 	BeginForSequence                // a list, tuple, str or bytes
 	BeginForRange                   // a range of small ints
 	ForNextRange                    // a range
@@ -190,6 +192,7 @@ const (
 	CallPythonBinding               // a Python function with defaults, keywords or a generator's body
 	CallPythonAny                   // any Python function
 	CallClass                       // a class whose __init__ is written in Python
+	CallClassNew                    // a class whose __new__ is written in Python, with no __init__
 	CallObject                      // __call__ written in Python
 	CallNative                      // a native function, with its arguments passed in registers
 	CallNativeMethod                // a native method, likewise
@@ -204,7 +207,7 @@ const (
 // NumGeneric opcodes come from the compiler; the rest of NumOps are specialised.
 const (
 	NumGeneric = 78
-	NumOps     = 195
+	NumOps     = 198
 )
 
 var infos = [NumOps]Info{
@@ -378,6 +381,8 @@ var infos = [NumOps]Info{
 	JumpIfFixed:           {Name: "JumpIfFixed", Family: JumpIf, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldBC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
 	InTable:               {Name: "InTable", Family: In, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
 	JumpIfInTable:         {Name: "JumpIfInTable", Family: JumpIfIn, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	InSequence:            {Name: "InSequence", Family: In, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
+	JumpIfInSequence:      {Name: "JumpIfInSequence", Family: JumpIfIn, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleValue, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleJump, 1, 0, 0}, {FieldX, RoleSense, 1, 0, 0}}},
 	BeginForSequence:      {Name: "BeginForSequence", Family: BeginFor, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 3, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	BeginForRange:         {Name: "BeginForRange", Family: BeginFor, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 3, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	ForNextRange:          {Name: "ForNextRange", Family: ForNext, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleTmp, 3, 0, 0}, {FieldCX, RoleJump, 1, 0, 0}}},
@@ -394,6 +399,7 @@ var infos = [NumOps]Info{
 	CallPythonBinding:     {Name: "CallPythonBinding", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	CallPythonAny:         {Name: "CallPythonAny", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	CallClass:             {Name: "CallClass", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
+	CallClassNew:          {Name: "CallClassNew", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	CallObject:            {Name: "CallObject", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	CallNative:            {Name: "CallNative", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},
 	CallNativeMethod:      {Name: "CallNativeMethod", Family: Call, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleCall, 1, 0, 0}, {FieldX, RoleNumber, 1, 0, 0}}},

@@ -242,6 +242,11 @@ func (b *builder) step(pc int) {
 	b.renamed = b.renamed[:0]
 	b.checkValid()
 
+	if act.unit.Collects(pc) {
+		b.g.Leave(b.newExit(exitPlain))
+		b.state = nil
+		return
+	}
 	if b.foresee() {
 		return
 	}

@@ -152,6 +152,19 @@ func (b *builder) Construct() {
 	b.callPython(init, c.Unit, params, vm.ToInstance)
 }
 
+func (b *builder) CallNew() {
+	c := b.cache
+	fn := b.functionOf(b.Known(c.Result), c.Unit)
+	if fn == nil {
+		return
+	}
+	if params, ok := b.bind(fn, c.Unit, b.argumentsAfter(b.Known(c.Value)), c.Names); ok {
+		b.callPython(fn, c.Unit, params, vm.ToNew)
+	} else if b.state != nil {
+		b.callHelper(b.instr().Op)
+	}
+}
+
 func keywordDefault(fn *object.Function, name *object.Str) object.Value {
 	if defaults := fn.KwDefaults.Load().Dict(); defaults != nil {
 		return defaults.GetStr(name)
@@ -256,7 +269,7 @@ func (b *builder) dropArguments(link vm.Link) {
 	s, act := b.site, b.act
 	instance := b.state.registers[min(act.first+int(s.B)+1, len(b.state.registers)-1)]
 	b.dropDead(b.state, b.pc)
-	if !isCall(b.instr().Op) {
+	if !isCall(b.instr().Op) || link == vm.ToNew {
 		return
 	}
 	first, count := b.instr().Registers(b.instr().Op.Info().Operands[1])
@@ -348,6 +361,12 @@ func (b *builder) complete(link vm.Link, result *val) {
 		b.Branch(b.Sense(result, bytecode.CompareOp(s.X)&bytecode.WhenTrue != 0))
 	case link == vm.ToOperator:
 		expect(g.IsZero(b.raw(b.Identical(result, b.Known(object.NotImplemented)))))
+		b.set(s.A, result)
+	case link == vm.ToNew:
+		if result.shape == nil || result.shape.Type.Value() != b.cache.Value {
+			made := g.Load(uop.Ptr, uop.At(b.shapeOf(b.solid(result)), unsafe.Offsetof(object.Shape{}.Type), uop.Immutable))
+			expect(g.Compare(uop.Eq, made, g.Ptr(b.cache.Value.Pointer())))
+		}
 		b.set(s.A, result)
 	case link == vm.ToRegister:
 		b.set(s.A, result)

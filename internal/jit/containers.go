@@ -133,6 +133,31 @@ func (b *builder) StrCompare(x, y *val) *val {
 	return b.Sense(b.boolVal(equal), mask == maskEqual)
 }
 
+func (b *builder) HasItem(sequence, item *val) *val {
+	g := b.g
+	var members []*val
+	if sequence.virtual {
+		members = sequence.fields
+	} else if tuple := sequence.known.Tuple(); tuple != nil && tuple.Len() <= maxInlineDisplay {
+		for _, member := range tuple.Items() {
+			members = append(members, b.Known(member))
+		}
+	}
+	if len(members) > 0 && !b.cautious() && !slices.ContainsFunc(members, func(v *val) bool { return v.kind != intKind }) {
+		if item = b.Int(item); item == nil {
+			return nil
+		}
+		found := g.Int(0)
+		for _, member := range members {
+			found = g.Or(found, g.Compare(uop.Eq, b.raw(item), b.raw(member)))
+		}
+		return b.boolVal(found)
+	}
+	results := g.CallGo(quiet(object.SequenceContainsPlain), b.box(sequence), b.box(item))
+	b.guard(results[1])
+	return b.boolVal(results[0])
+}
+
 // concat is ConcatStr for strs that are too short to run out of memory.
 func concat(t *object.Thread, x, y *object.Str) object.Value {
 	if len(x.String())+len(y.String()) > 1<<24 {

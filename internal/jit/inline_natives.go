@@ -27,6 +27,9 @@ func (b *builder) inlineNative(name string, self *val) (result *val, done bool) 
 	case 2:
 		result = b.nativeOfTwo(name, self, args[0], args[1])
 	}
+	if result == nil && b.state != nil {
+		result = b.reflection(name, args)
+	}
 	return result, result != nil || b.state == nil
 }
 
@@ -78,6 +81,9 @@ func (b *builder) nativeOfOne(name string, self, x *val) *val {
 		}
 		b.guard(g.Compare(uop.Eq, b.textSize(x), g.Int(1)))
 		return b.byteAt(x, g.Int(0))
+	case "list.append":
+		b.Append(self, x)
+		return b.Known(object.None)
 	case "str":
 		if shape := b.likely(x, 0); shape != &object.IntType.Root && shape != &object.StrType.Root || b.cautious() {
 			return nil

@@ -1286,6 +1286,29 @@ func (b *builder) translate(s *object.Site, c *vm.Cache) {
 		}
 		ok = b.Sense(ok, (s.X != 0))
 		b.Branch(ok)
+	case bytecode.InSequence:
+		x := b.Shape(b.operand(s.C), c.Shape)
+		if b.state == nil {
+			return
+		}
+		ok := b.HasItem(x, b.operand(s.B))
+		if b.state == nil {
+			return
+		}
+		ok = b.Sense(ok, (s.X != 0))
+		z := b.BoxBool(ok)
+		b.set(s.A, z)
+	case bytecode.JumpIfInSequence:
+		x := b.Shape(b.operand(s.B), c.Shape)
+		if b.state == nil {
+			return
+		}
+		ok := b.HasItem(x, b.operand(s.A))
+		if b.state == nil {
+			return
+		}
+		ok = b.Sense(ok, (s.X != 0))
+		b.Branch(ok)
 	case bytecode.BeginForSequence:
 		x := b.Shape(b.operand(s.B), c.Shape)
 		if b.state == nil {
@@ -1419,6 +1442,24 @@ func (b *builder) translate(s *object.Site, c *vm.Cache) {
 			return
 		}
 		b.Construct()
+	case bytecode.CallClassNew:
+		fn, _ := b.Callee()
+		if b.state == nil {
+			return
+		}
+		b.Same(fn, c.Value)
+		if b.state == nil {
+			return
+		}
+		b.Unchanged(c.Binding, c.Expect)
+		if b.state == nil {
+			return
+		}
+		b.Unchanged(c.Second, c.ExpectSecond)
+		if b.state == nil {
+			return
+		}
+		b.CallNew()
 	case bytecode.CallObject:
 		fn, _ := b.Callee()
 		if b.state == nil {

@@ -17,6 +17,7 @@ import (
 // have run, and counts the objects that had any.
 func Collect(t *Thread) (count int) {
 	const maxRounds = 10 // each round's finalisers may drop more objects, or make more
+	vm.NoteCollection(t)
 	r := registryOf(t)
 	if !r.busy.Swap(true) {
 		defer r.busy.Store(false)

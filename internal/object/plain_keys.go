@@ -1,6 +1,7 @@
 package object
 
 import (
+	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -163,3 +164,45 @@ func (s *Set) ContainsPlain(key Value) (found, sure bool) {
 		}
 	}
 }
+
+// SequenceContainsPlain is item in v, for an exact list, tuple or str, if it can be sure of the answer.
+func SequenceContainsPlain(v, item Value) (found, sure bool) {
+	var items []Value
+	switch v.HeapShape().Kind {
+	case KindList:
+		items = Cast[List](v).View()
+	case KindTuple:
+		items = Cast[Tuple](v).Items()
+	case KindStr:
+		if part := item.Str(); part != nil {
+			return strings.Contains(Cast[Str](v).s, part.s), true
+		}
+		fallthrough
+	default:
+		return false, false
+	}
+	isInt, loner := item.IsSmallInt(), equalsOnlyItsKind(item)
+	for i := range items {
+		switch each := items[i].Load(); {
+		case each == item:
+			return true, true
+		case isInt && each.IsSmallInt():
+		case each.IsZero():
+			return false, false
+		case each.Shape() == item.Shape() && !comparesByIdentity(item):
+			if equal, sure := plainEqual(each, item, maxPlainDepth); equal || !sure {
+				return equal, sure
+			}
+		case !(loner && (!each.IsPointer() || equalsOnlyItsKind(each)) || isInt && equalsOnlyItsKind(each)):
+			return false, false
+		}
+	}
+	return false, true
+}
+
+func comparesByIdentity(v Value) bool {
+	return v == None || sameFunc(&v.Type().Compare, &objectType.Compare)
+}
+
+// equalsOnlyItsKind reports whether v leaves it to the other side to say that they are equal, unless they have one shape.
+func equalsOnlyItsKind(v Value) bool { return v.IsExactly(&strType) || comparesByIdentity(v) }

@@ -20,6 +20,10 @@ type Cache struct {
 	// and for a packed sequence its type code.
 	Mask uint8
 
+	// Direct means that a native call can use Def.Fast. Order then gives each parameter its argument's number, from 1.
+	Direct bool
+	Order  [3]uint8
+
 	// Offsets in the instance, or zero: of the attribute's slot, and, to add the attribute in order,
 	// of the slot before it and of the extra word.
 	Offset, Before, Extra int32

@@ -124,26 +124,16 @@ func pushConstructor(t *Thread, f *Frame, s *Site, c *Cache) (*Frame, error) {
 }
 
 func callNative(t *Thread, f *Frame, s *Site, c *Cache, self Value) (Value, error) {
-	if !c.IsFast(s) {
+	if !c.Direct {
 		return CallDef(t, f, s, c, self)
 	}
-	var x, y, z Value
-	switch s.X {
-	case 3:
-		z = *register(f, s.B+4)
-		fallthrough
-	case 2:
-		y = *register(f, s.B+3)
-		fallthrough
-	case 1:
-		x = *register(f, s.B+2)
+	argument := func(i int) Value {
+		if c.Order[i] == 0 {
+			return Value{}
+		}
+		return *register(f, s.B+1+uint16(c.Order[i]))
 	}
-	return c.Def.Fast(t, self, x, y, z)
-}
-
-// IsFast reports whether the site can call the cached native function with arguments in registers.
-func (c *Cache) IsFast(s *Site) bool {
-	return c.Def.Fast != nil && c.Names == nil && s.X >= c.Def.MinArgs && s.X <= c.Def.MaxArgs
+	return c.Def.Fast(t, self, argument(0), argument(1), argument(2))
 }
 
 // CallDef calls the cached native function with the site's window.

@@ -17,6 +17,7 @@ const (
 	ToRegister               // it is the instruction's output
 	ToNowhere                // it is dropped
 	ToInstance               // it is __init__'s, and the instance is in register B+1
+	ToNew                    // it is __new__'s, and may be of a subclass that has an __init__
 	ToOperator               // it may be NotImplemented, or decide a jump
 	ToLoop                   // it is a generator's, for ForNext
 	ToDelegation             // it is a generator's, for YieldFrom
@@ -213,6 +214,17 @@ func Complete(t *Thread, f *Frame, kind Link, result Value, err error) (Value, e
 			return Value{}, t.Raise(object.TypeError, "__init__() should return None, not '%s'", result.TypeName())
 		}
 		*register(f, s.A) = *register(f, s.B+1)
+	case kind == ToNew:
+		if made := result.Type(); made.Value() != *register(f, s.B) && made.IsSubtype(register(f, s.B).Class()) {
+			var names *object.Tuple
+			if op := f.Unit.Code.Instrs[f.PC()].Op; op == bytecode.CallKw || op == bytecode.CallMethodKw {
+				names = keywordNames(f, s)
+			}
+			if err := made.Init(t, result, window(f, s, names, true)); err != nil {
+				return Value{}, err
+			}
+		}
+		*register(f, s.A) = result
 	case kind == ToOperator:
 		if step, err = completeOperator(t, f, s, result); err != nil {
 			return Value{}, err

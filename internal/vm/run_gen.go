@@ -3280,6 +3280,67 @@ dispatch:
 			s = advance(s, 1+int(s.C))
 			goto next
 		}
+	case bytecode.InSequence:
+		var inC Value
+		if s.C < bytecode.ConstBit {
+			inC = *register(f, s.C)
+		} else {
+			inC = constant(f, s.C)
+		}
+		x := inC
+		if x.IsPointer() {
+			if x.HeapShape() != c.Shape {
+				goto miss
+			}
+		} else if x.Shape() != c.Shape {
+			goto miss
+		}
+		var inB Value
+		if s.B < bytecode.ConstBit {
+			inB = *register(f, s.B)
+		} else {
+			inB = constant(f, s.B)
+		}
+		ok, sure := object.SequenceContainsPlain(x, inB)
+		if !sure {
+			goto miss
+		}
+		ok = ok == (s.X != 0)
+		z := object.False
+		if ok {
+			z = object.True
+		}
+		*register(f, s.A) = z
+	case bytecode.JumpIfInSequence:
+		var inB Value
+		if s.B < bytecode.ConstBit {
+			inB = *register(f, s.B)
+		} else {
+			inB = constant(f, s.B)
+		}
+		x := inB
+		if x.IsPointer() {
+			if x.HeapShape() != c.Shape {
+				goto miss
+			}
+		} else if x.Shape() != c.Shape {
+			goto miss
+		}
+		var inA Value
+		if s.A < bytecode.ConstBit {
+			inA = *register(f, s.A)
+		} else {
+			inA = constant(f, s.A)
+		}
+		ok, sure := object.SequenceContainsPlain(x, inA)
+		if !sure {
+			goto miss
+		}
+		ok = ok == (s.X != 0)
+		if ok {
+			s = advance(s, 1+int(s.C))
+			goto next
+		}
 	case bytecode.BeginForSequence:
 		var inB Value
 		if s.B < bytecode.ConstBit {
@@ -3575,6 +3636,38 @@ dispatch:
 		}
 		if pushed == nil {
 			goto miss
+		}
+		f = pushed
+		goto start
+	case bytecode.CallClassNew:
+		fn, unused := *register(f, s.B), Value{}
+		if c.Method {
+			unused = *register(f, s.B+1)
+		}
+		if c.Bound {
+			if !unused.IsZero() || !fn.IsPointer() || fn.HeapShape() != &object.MethodType.Root {
+				goto miss
+			}
+			fn, unused = object.Cast[object.Method](fn).Func, object.Cast[object.Method](fn).Self
+		}
+		if unused.IsZero() == c.HasSelf {
+			goto miss
+		}
+		if fn != c.Value {
+			goto miss
+		}
+		if c.Binding.Value.Load() != c.Expect {
+			goto miss
+		}
+		if c.Second.Value.Load() != c.ExpectSecond {
+			goto miss
+		}
+		if object.Cast[object.Function](c.Result).Unit.Load() != &c.Unit.Unit {
+			goto miss
+		}
+		var pushed *Frame
+		if pushed, _, err = pushCall(t, f, s, c.Names, object.Cast[object.Function](c.Result), c.Value, ToNew); err != nil {
+			goto raise
 		}
 		f = pushed
 		goto start

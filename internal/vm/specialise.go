@@ -227,6 +227,12 @@ func (p *specialiser) setItem(v, key Value) *Cache {
 }
 
 func membership(container, key Value) *Cache {
+	if IsWalkable(container) {
+		if _, sure := object.SequenceContainsPlain(container, key); !sure {
+			return nil
+		}
+		return &Cache{Op: bytecode.InSequence, Shape: container.Shape()}
+	}
 	for _, base := range []*object.Type{object.DictType, object.SetType, object.FrozenSetType} {
 		if c := inheriting(container, base, nameContains); c != nil {
 			return withPlainKey(c, key).as(bytecode.InTable)

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/object"
 )
@@ -72,8 +74,44 @@ func (p *specialiser) callFunction(c *Cache, fn Value) *Cache {
 	return c.as(bytecode.CallPythonBinding)
 }
 
-// noteArguments records the shapes of the first arguments, for the JIT to speculate on.
+// bindNative works out, once, which argument each of a native function's parameters takes.
+func (c *Cache) bindNative(count int) bool {
+	def, signature := c.Def, c.Def.Signature
+	var keywords []Value
+	if c.Names != nil {
+		keywords = c.Names.Items()
+	}
+	positional := count - len(keywords)
+	if def.Fast == nil || positional > int(def.MaxArgs) {
+		return false
+	}
+	for i := range positional {
+		c.Order[i] = uint8(i + 1)
+	}
+	if len(keywords) == 0 {
+		return positional >= int(def.MinArgs)
+	}
+	if signature == nil || signature.VarArgs || signature.VarKeywords || len(signature.Params) > len(c.Order) {
+		return false
+	}
+	for i, keyword := range keywords {
+		at := slices.Index(signature.Params, keyword.Str().String())
+		if at < max(positional, signature.PositionalOnly) {
+			return false
+		}
+		c.Order[at] = uint8(positional + i + 1)
+	}
+	for i, argument := range c.Order {
+		if argument == 0 && signature.Required>>i&1 != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// noteArguments binds a native call, and records the shapes of its first arguments for the JIT to speculate on.
 func (c *Cache) noteArguments(args []Value) {
+	c.Direct = c.Def != nil && c.bindNative(len(args))
 	for i, arg := range args[:min(len(args), len(c.Seen))] {
 		c.Seen[i] = arg.Shape()
 	}
@@ -151,12 +189,19 @@ func (p *specialiser) callClass(c *Cache, cls *object.Type, args []Value) *Cache
 	}
 	c.Binding, c.Second = cls.Binding(nameInit), cls.Type().Binding(nameCall)
 	c.Expect, c.ExpectSecond = c.Binding.Value.Load(), c.Second.Value.Load()
-	c.Result = c.Expect
-	if c.Unit = p.unitOf(c.Result); c.Unit == nil || c.Unit.Suspends || c.ExpectSecond != object.TypeType.Lookup(nameCall) ||
-		cls.Native != object.ObjectType || cls.Flags&object.Abstract != 0 || cls.Lookup(nameNew) != object.ObjectType.Lookup(nameNew) {
+	switch creator := cls.Lookup(nameNew); {
+	case c.ExpectSecond != object.TypeType.Lookup(nameCall):
+		return nil
+	case creator.IsExactly(object.StaticMethodType) && c.Expect == object.ObjectType.Lookup(nameInit):
+		// Giving the class an __init__ changes its slot, which retires its bindings.
+		c.Binding, c.Expect, c.Result, c.Op = cls.Binding(nameNew), creator, wrapped(creator), bytecode.CallClassNew
+	case creator == object.ObjectType.Lookup(nameNew) && cls.Native == object.ObjectType && cls.Flags&object.Abstract == 0:
+		c.Result, c.Op = c.Expect, bytecode.CallClass
+	}
+	if c.Unit = p.unitOf(c.Result); c.Unit == nil || c.Unit.Suspends {
 		return nil
 	}
-	return c.as(bytecode.CallClass)
+	return c
 }
 
 // loopOverCall completes a CallForLoop for a call of a static type, if one fits.

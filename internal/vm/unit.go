@@ -44,6 +44,8 @@ type Unit struct {
 	lock  sync.Mutex  // for changes to the sites' chains
 	// traced means that each chain starts with a Trace.
 	traced bool
+	// collects holds the instructions during which the program has asked for a collection.
+	collects map[int]bool
 
 	// ModuleName is the binding of __name__ in the globals, once the unit is warm and has made a function.
 	ModuleName object.Shared[object.Binding]
@@ -140,6 +142,29 @@ func (u *Unit) prepare(t *Thread) error {
 	}
 	u.ready.Store(true)
 	return nil
+}
+
+// NoteCollection marks the instructions that are running while the program waits to see what is dead.
+// Machine code leaves those to the interpreter, since its spill slots could keep dead objects alive.
+func NoteCollection(t *Thread) {
+	for f := t.Frame; f != nil; f = f.Back {
+		if u := UnitOf(f.Unit); !u.Collects(f.PC()) {
+			u.lock.Lock()
+			if u.collects == nil {
+				u.collects = map[int]bool{}
+			}
+			u.collects[f.PC()] = true
+			u.lock.Unlock()
+			u.Frames.Fire()
+		}
+	}
+}
+
+// Collects reports whether NoteCollection has marked an instruction.
+func (u *Unit) Collects(pc int) bool {
+	u.lock.Lock()
+	defer u.lock.Unlock()
+	return u.collects[pc]
 }
 
 // RunCode runs a module or class body, or code given to exec or eval.

@@ -138,6 +138,7 @@ func specialised() []instruction {
 		decision("Not", "JumpIf", form[0], form[1], form[2])
 	}
 	decision("In", "JumpIfIn", "Table", "x = Shape R c.Shape; NativeSlots; ok = HasKey x L", "a dict or set, for a key that needs no Python code")
+	decision("In", "JumpIfIn", "Sequence", "x = Shape R c.Shape; ok = HasItem x L", "a list, tuple or str, where no Python code need run")
 
 	// Iteration; vm/iterate.go describes the states.
 	add("BeginFor", "BeginForSequence", "x = Shape B c.Shape; BeginSequence x", "a list, tuple, str or bytes")
@@ -159,6 +160,7 @@ func specialised() []instruction {
 	add("Call", "CallPythonBinding", callee+"CallBinding fn self", "a Python function with defaults, keywords or a generator's body")
 	add("Call", "CallPythonAny", callee+"CallAnyFunction fn self", "any Python function")
 	add("Call", "CallClass", "fn _ = Callee; Same fn c.Value; Unchanged c.Binding c.Expect; Unchanged c.Second c.ExpectSecond; Construct", "a class whose __init__ is written in Python")
+	add("Call", "CallClassNew", "fn _ = Callee; Same fn c.Value; Unchanged c.Binding c.Expect; Unchanged c.Second c.ExpectSecond; CallNew", "a class whose __new__ is written in Python, with no __init__")
 	add("Call", "CallObject", "fn _ = Callee; x = Shape fn c.Shape; Unchanged c.Binding c.Expect; y = Known c.Result; CallBinding y x", "__call__ written in Python")
 	add("Call", "CallNative", "fn _ = Callee; x = CallBuiltin fn; A = x", "a native function, with its arguments passed in registers")
 	add("Call", "CallNativeMethod", callee+"Same fn c.Value; x = CallDescriptor self; A = x", "a native method, likewise")

@@ -64,6 +64,7 @@ var uops = map[string]string{
 	"DictItem":      "$0, _ := object.Cast[object.Dict]($1).GetPlain($2); if $0.IsZero() { goto miss }",
 	"SetDictItem":   "if !object.Cast[object.Dict]($1).SetPlain(t, $2, $3) { goto miss }",
 	"HasKey":        "$0, sure := HasPlainKey($1, $2); if !sure { goto miss }",
+	"HasItem":       "$0, sure := object.SequenceContainsPlain($1, $2); if !sure { goto miss }",
 	"Append":        "object.Cast[object.List]($1).Append(t, $2)",
 	"Length":        "$0 := int64(length($1))",
 	"NotEmpty":      "$0 := length($1) != 0",
@@ -147,6 +148,10 @@ var uops = map[string]string{
 	"CallBinding":     isFunctionOfUnit + pushBound,
 	"CallAnyFunction": "if !$1.IsPointer() || $1.HeapShape() != &object.FunctionType.Root { goto miss }; " + pushBound,
 	"Construct":       "var pushed *Frame; if pushed, err = pushConstructor(t, f, s, c); err != nil { goto raise }; if pushed == nil { goto miss }; f = pushed; goto start",
+	"CallNew": `if object.Cast[object.Function](c.Result).Unit.Load() != &c.Unit.Unit { goto miss }
+		var pushed *Frame
+		if pushed, _, err = pushCall(t, f, s, c.Names, object.Cast[object.Function](c.Result), c.Value, ToNew); err != nil { goto raise }
+		f = pushed; goto start`,
 	"CallBuiltin": `if !$1.IsPointer() || $1.HeapShape() != &object.BuiltinType.Root || object.Cast[object.Builtin]($1).Def != c.Def { goto miss }
 		var $0 Value; if $0, err = callNative(t, f, s, c, object.Cast[object.Builtin]($1).Self); err != nil { goto raise }`,
 	"CallDescriptor": "if $1.Shape() != c.Shape { goto miss }; var $0 Value; if $0, err = callNative(t, f, s, c, $1); err != nil { goto raise }",
