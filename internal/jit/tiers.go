@@ -226,15 +226,11 @@ func (c *compiled) install(assumptions map[*object.Watch]uint32) {
 	}
 }
 
-// retire sends whatever is running the code back to the interpreter. Another thread may have just
-// read its address, so it is kept until a later collection.
+// retire sends whatever is running the code back to the interpreter.
 func (c *compiled) retire() {
 	c.invalid.Store(true)
 	c.code.Invalidate()
-	retired.Put(c.code)
 }
-
-var retired sync.Pool
 
 // discard takes the code out of use. The entry warms up again, for longer each time.
 func (c *compiled) discard() {

@@ -42,6 +42,12 @@ func mayHaveWritten(in bytecode.Instr, r int) bool {
 
 // DropCaches removes the specialisations that hold an object which seems to be otherwise unreachable.
 func (u *Unit) DropCaches(unreachable func(Value) bool) {
+	dropped := false
+	defer func() {
+		if dropped {
+			u.Frames.Fire() // machine code holds what the caches did
+		}
+	}()
 	u.lock.Lock()
 	defer u.lock.Unlock()
 	for pc := range u.Sites {
@@ -51,11 +57,13 @@ func (u *Unit) DropCaches(unreachable func(Value) bool) {
 			switch {
 			case !c.holds(unreachable):
 				previous = c
+				continue
 			case previous == nil:
 				setCache(s, c.Next.Load())
 			default:
 				previous.Next.Store(c.Next.Load())
 			}
+			dropped = true
 		}
 	}
 }

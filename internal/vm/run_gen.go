@@ -809,6 +809,9 @@ dispatch:
 			goto next
 		}
 		if result, err = opYieldFrom(t, f, s); err != nil {
+			if err == Yielding {
+				goto yield
+			}
 			goto raise
 		}
 		*register(f, s.A) = result
@@ -3916,6 +3919,9 @@ resume: // f is a generator's frame, claimed and linked, and result is sent to i
 proceed: // carry on in the innermost frame, wherever it is
 	f = t.Frame
 	s = siteOf(f)
+	if err == Yielding {
+		goto yield
+	}
 	if err != nil {
 		goto raise
 	}
@@ -3965,11 +3971,11 @@ deliver: // the frame has gone, leaving result and err to back
 		s = siteOf(f)
 		goto next
 	}
-
-raise:
 	if err == Yielding {
 		goto yield
 	}
+
+raise:
 	err = noteRaise(t, f, err)
 
 unwind:

@@ -93,7 +93,11 @@ func helperCase(in instruction, table []instruction) string {
 			args += ", " + loadOperand(&out, in, o.field)
 		}
 	}
-	fmt.Fprintf(&out, "if result, err = op%s(%s); err != nil { goto raise }\n", in.Name, args)
+	yields := ""
+	if fieldOf(in, "saved") != "" {
+		yields = "if err == Yielding { goto yield }; "
+	}
+	fmt.Fprintf(&out, "if result, err = op%s(%s); err != nil { %sgoto raise }\n", in.Name, args, yields)
 	if fieldOf(in, "jump") != "" {
 		fmt.Fprintf(&out, "if result.IsZero() { s = %s; goto next }\n", jumpTarget(in))
 	}
