@@ -17,7 +17,7 @@ var (
 	managerType   = object.NewType(object.TypeSpec{Name: "decimal.ContextManager"})
 )
 
-// settings are a context's attributes. Status is its flags; like traps, it holds only signals.
+// settings are a context's attributes. Status is its flags; like traps, it holds conditions.
 type settings struct {
 	decimal.Context
 	traps    decimal.Status
@@ -62,12 +62,9 @@ func (c *context) report(t *Thread, status decimal.Status) error {
 		return nil
 	}
 	t.Lock(&c.mutex)
-	c.settings.Status |= signalsOf(status)
+	c.settings.Status |= status
 	traps := c.settings.traps
 	t.Unlock(&c.mutex)
-	if traps&decimal.InvalidOperation != 0 {
-		traps |= decimal.AnyInvalid
-	}
 	if status&traps == 0 {
 		return nil
 	}
@@ -330,7 +327,8 @@ func (c *context) reduce(t *Thread) *object.Tuple {
 	s, module := c.read(t), stateOf(t)
 	return object.NewTuple(c.Type().Value(), object.NewTuple(
 		object.NewInt64(s.Prec), c.rounding(t).Value(), object.NewInt64(s.Emin), object.NewInt64(s.Emax),
-		object.NewInt(digit(s.capitals)), object.NewInt(digit(s.Clamp)), module.list(t, s.Status).Value(), module.list(t, s.traps).Value(),
+		object.NewInt(digit(s.capitals)), object.NewInt(digit(s.Clamp)),
+		module.list(t, signalsOf(s.Status)).Value(), module.list(t, signalsOf(s.traps)).Value(),
 	).Value())
 }
 
@@ -363,7 +361,7 @@ func (c *context) signalSet(t *Thread, traps bool) *signalSet {
 
 func (set *signalSet) read(t *Thread) decimal.Status {
 	s := set.context.read(t)
-	return *s.signals(set.traps)
+	return signalsOf(*s.signals(set.traps))
 }
 
 // parseSignals converts a mapping from every signal to its truth, or a list of signals if allowed.
@@ -403,7 +401,7 @@ func parseSignals(t *Thread, v Value, allowList bool) (signals decimal.Status, e
 func (c *context) setSignals(t *Thread, traps bool, v Value, allowList bool) error {
 	signals, err := parseSignals(t, v, allowList)
 	if err == nil {
-		c.change(t, func(s *settings) { *s.signals(traps) = signals })
+		c.change(t, func(s *settings) { *s.signals(traps) = conditionsOf(signals) })
 	}
 	return err
 }
@@ -438,7 +436,7 @@ func (set *signalSet) put(t *Thread, class, v Value) error {
 	if err == nil {
 		set.context.change(t, func(s *settings) {
 			signals := s.signals(set.traps)
-			*signals = *signals&^signal | decimal.Status(digit(on))*signal
+			*signals = *signals&^conditionsOf(signal) | decimal.Status(digit(on))*conditionsOf(signal)
 		})
 	}
 	return err

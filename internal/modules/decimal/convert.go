@@ -188,6 +188,13 @@ func (c *context) create(t *Thread, v Value) (Value, error) {
 	})
 }
 
+// Return x rounded by this context.
+//
+//taipan:def contextType._apply(x, /)
+func (c *context) apply(t *Thread, x operand) (Value, error) {
+	return c.unary(t, (*decimal.Context).Round, x.n)
+}
+
 func convertReal(t *Thread, v Value) (decimal.Number, error) {
 	if _, isFloat := v.Float64(); !isFloat && !v.IsInt() {
 		return decimal.Number{}, t.Raise(object.TypeError, "argument must be int or float")
@@ -264,8 +271,8 @@ func (d *number) reduce() *object.Tuple {
 
 // Format the number as format_spec says.
 //
-//taipan:def decimalType.__format__(format_spec, override=?, /)
-func (d *number) format(t *Thread, text, locale Value) (Value, error) {
+//taipan:def decimalType.__format__(format_spec, /)
+func (d *number) format(t *Thread, text Value) (Value, error) {
 	if text.Str() == nil {
 		return Value{}, t.Raise(object.TypeError, "format arg must be str")
 	}
@@ -278,17 +285,14 @@ func (d *number) format(t *Thread, text, locale Value) (Value, error) {
 	if err != nil || !spec.IsFloatType() && spec.Type != 'n' {
 		return Value{}, t.Raise(object.ValueError, "invalid format string")
 	}
-	if spec.Type == 'n' || !locale.IsZero() {
-		return d.formatForLocale(t, c, text, locale)
+	if spec.Type == 'n' {
+		return d.formatForLocale(t, c, text)
 	}
 	return guarded(t, func() (Value, error) { return object.NewStrFromBytes(d.n.Format(spec, s.Rounding)), nil })
 }
 
 // formatForLocale leaves a locale's separators to the library's pure Python decimals.
-func (d *number) formatForLocale(t *Thread, c *context, spec, locale Value) (Value, error) {
-	if !locale.IsZero() && locale.Dict() == nil {
-		return Value{}, t.Raise(object.TypeError, "optional argument must be a dict")
-	}
+func (d *number) formatForLocale(t *Thread, c *context, spec Value) (Value, error) {
 	class, err := t.ImportFrom("_pydecimal", "Decimal")
 	if err != nil {
 		return Value{}, err
@@ -297,7 +301,7 @@ func (d *number) formatForLocale(t *Thread, c *context, spec, locale Value) (Val
 	if err != nil {
 		return Value{}, err
 	}
-	return t.CallMethod(twin, object.Intern("__format__"), spec, c.Value(), locale.OrNone())
+	return t.CallMethod(twin, object.Intern("__format__"), spec, c.Value())
 }
 
 //taipan:slot decimalType.Float

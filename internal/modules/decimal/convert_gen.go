@@ -47,6 +47,24 @@ func fast_context_create(t *object.Thread, self, a0, a1, a2 object.Value) (objec
 	return r.OrNone(), nil
 }
 
+var sig_context_apply = object.Signature{Name: "_apply", Params: []string{"x"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
+
+func call_context_apply(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_context_apply.CallFast(t, self, args, fast_context_apply)
+}
+
+func fast_context_apply(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 operand
+	if err := v0.Convert(t, a0, sig_context_apply.Param(0)); err != nil {
+		return object.Value{}, err
+	}
+	r, failure := object.Cast[context](self).apply(t, v0)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return r.OrNone(), nil
+}
+
 var sig_context_createFromFloat = object.Signature{Name: "create_decimal_from_float", Params: []string{"f"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
 
 func call_context_createFromFloat(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
@@ -108,14 +126,14 @@ func fast_number_reduce(t *object.Thread, self, a0, a1, a2 object.Value) (object
 	return object.ValueOf(r).OrNone(), nil
 }
 
-var sig_number_format = object.Signature{Name: "__format__", Params: []string{"format_spec", "override"}, PositionalOnly: 2, Positional: 2, Required: 0b1, VarArgs: false, VarKeywords: false}
+var sig_number_format = object.Signature{Name: "__format__", Params: []string{"format_spec"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
 
 func call_number_format(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
 	return sig_number_format.CallFast(t, self, args, fast_number_format)
 }
 
 func fast_number_format(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	r, failure := object.Cast[number](self).format(t, a0, a1)
+	r, failure := object.Cast[number](self).format(t, a0)
 	if failure != nil {
 		return object.Value{}, failure
 	}
@@ -230,6 +248,7 @@ func fast_number_asTuple(t *object.Thread, self, a0, a1, a2 object.Value) (objec
 
 var defs_convert_contextType = [...]object.Def{
 	{Name: "create_decimal", Doc: "Return num as a Decimal, rounded by this context.", TextSignature: "($self, num='0', /)", Call: call_context_create, Signature: &sig_context_create, Fast: fast_context_create, MinArgs: 0, MaxArgs: 1},
+	{Name: "_apply", Doc: "Return x rounded by this context.", TextSignature: "($self, x, /)", Call: call_context_apply, Signature: &sig_context_apply, Fast: fast_context_apply, MinArgs: 1, MaxArgs: 1},
 	{Name: "create_decimal_from_float", Doc: "Return a float as a Decimal, rounded by this context.", TextSignature: "($self, f, /)", Call: call_context_createFromFloat, Signature: &sig_context_createFromFloat, Fast: fast_context_createFromFloat, MinArgs: 1, MaxArgs: 1},
 }
 
@@ -237,7 +256,7 @@ var defs_convert_decimalType = [...]object.Def{
 	{Name: "from_float", Doc: "Return the exact value of a float or an int.", TextSignature: "($type, f, /)", Kind: object.DefClassMethod, Call: call_fromFloat, Signature: &sig_fromFloat, Fast: fast_fromFloat, MinArgs: 1, MaxArgs: 1},
 	{Name: "from_number", Doc: "Return the exact value of a float, an int or a Decimal.", TextSignature: "($type, number, /)", Kind: object.DefClassMethod, Call: call_fromNumber, Signature: &sig_fromNumber, Fast: fast_fromNumber, MinArgs: 1, MaxArgs: 1},
 	{Name: "__reduce__", Doc: "", TextSignature: "($self, /)", Call: call_number_reduce, Signature: &sig_number_reduce, Fast: fast_number_reduce, MinArgs: 0, MaxArgs: 0},
-	{Name: "__format__", Doc: "Format the number as format_spec says.", TextSignature: "($self, format_spec, override=<unrepresentable>, /)", Call: call_number_format, Signature: &sig_number_format, Fast: fast_number_format, MinArgs: 1, MaxArgs: 2},
+	{Name: "__format__", Doc: "Format the number as format_spec says.", TextSignature: "($self, format_spec, /)", Call: call_number_format, Signature: &sig_number_format, Fast: fast_number_format, MinArgs: 1, MaxArgs: 1},
 	{Name: "__complex__", Doc: "", TextSignature: "($self, /)", Call: call_number_toComplex, Signature: &sig_number_toComplex, Fast: fast_number_toComplex, MinArgs: 0, MaxArgs: 0},
 	{Name: "__trunc__", Doc: "", TextSignature: "($self, /)", Call: call_number_trunc_2, Signature: &sig_number_trunc_2, Fast: fast_number_trunc_2, MinArgs: 0, MaxArgs: 0},
 	{Name: "__floor__", Doc: "", TextSignature: "($self, /)", Call: call_number_floor, Signature: &sig_number_floor, Fast: fast_number_floor, MinArgs: 0, MaxArgs: 0},

@@ -54,12 +54,21 @@ func signalsOf(status decimal.Status) decimal.Status {
 	return status
 }
 
+// conditionsOf returns the conditions that give signals.
+func conditionsOf(signals decimal.Status) decimal.Status {
+	if signals&decimal.InvalidOperation != 0 {
+		return signals | decimal.AnyInvalid
+	}
+	return signals
+}
+
 var roundingNames = [...]string{
 	"ROUND_UP", "ROUND_DOWN", "ROUND_CEILING", "ROUND_FLOOR", "ROUND_HALF_UP", "ROUND_HALF_DOWN", "ROUND_HALF_EVEN", "ROUND_05UP",
 }
 
 // state is what the module keeps for an interpreter. It never changes once it is published.
 type state struct {
+	base                      Value // DecimalException
 	classes                   [len(conditions)]Value
 	signalDict                *object.Type
 	decimalTuple, rational    Value
@@ -69,12 +78,12 @@ type state struct {
 
 func stateOf(t *Thread) *state { return object.State[atomic.Pointer[state]](t).Load() }
 
-func (s *state) makeExceptions(t *Thread, m *object.Module) (err error) {
+func (s *state) makeExceptions(t *Thread) (err error) {
 	made := map[string]*object.Type{"TypeError": object.TypeError, "ZeroDivisionError": object.ZeroDivisionError}
 	if made["DecimalException"], err = t.NewClass("decimal.DecimalException", "", object.ArithmeticError); err != nil {
 		return err
 	}
-	m.AddType(t, made["DecimalException"])
+	s.base = made["DecimalException"].Value()
 	for n := range conditions {
 		i := n
 		if n < numSignals { // Those of lower precedence are the bases of the others.
@@ -89,7 +98,6 @@ func (s *state) makeExceptions(t *Thread, m *object.Module) (err error) {
 			return err
 		}
 		s.classes[i] = made[c.name].Value()
-		m.Add(t, c.name, s.classes[i])
 	}
 	return nil
 }
@@ -129,24 +137,39 @@ func (s *state) borrow(t *Thread) (err error) {
 	return err
 }
 
-//taipan:exec module
-func fill(t *Thread, m *object.Module) error {
+func newState(t *Thread) (*state, error) {
 	s := new(state)
-	if err := s.makeExceptions(t, m); err != nil {
-		return err
-	}
-	if err := s.borrow(t); err != nil {
-		return err
+	if err := s.makeExceptions(t); err != nil {
+		return nil, err
 	}
 	const serious = decimal.InvalidOperation | decimal.DivisionByZero | decimal.Overflow
-	template := func(name string, prec int64, mode decimal.Rounding, traps decimal.Status) *context {
-		c := newContext(t, contextType, settings{decimal.Context{Prec: prec, Emin: -999999, Emax: 999999, Rounding: mode}, traps, true})
-		m.Add(t, name, c.Value())
-		return c
+	template := func(prec int64, mode decimal.Rounding, traps decimal.Status) *context {
+		return newContext(t, contextType, settings{decimal.Context{Prec: prec, Emin: -999999, Emax: 999999, Rounding: mode}, conditionsOf(traps), true})
 	}
-	s.standard = template("DefaultContext", 28, decimal.RoundHalfEven, serious)
-	s.basic = template("BasicContext", 9, decimal.RoundHalfUp, serious|decimal.Underflow|decimal.Clamped)
-	s.extended = template("ExtendedContext", 9, decimal.RoundHalfEven, 0)
+	s.standard = template(28, decimal.RoundHalfEven, serious)
+	s.basic = template(9, decimal.RoundHalfUp, serious|decimal.Underflow|decimal.Clamped)
+	s.extended = template(9, decimal.RoundHalfEven, 0)
+	return s, s.borrow(t)
+}
+
+//taipan:exec module
+func fill(t *Thread, m *object.Module) error {
+	// Every import shares Decimal and Context, so it must share their exceptions too.
+	if stateOf(t) == nil {
+		s, err := newState(t)
+		if err != nil {
+			return err
+		}
+		object.State[atomic.Pointer[state]](t).CompareAndSwap(nil, s)
+	}
+	s := stateOf(t)
+	m.Add(t, "DecimalException", s.base)
+	for i, c := range conditions {
+		m.Add(t, c.name, s.classes[i])
+	}
+	m.Add(t, "DefaultContext", s.standard.Value())
+	m.Add(t, "BasicContext", s.basic.Value())
+	m.Add(t, "ExtendedContext", s.extended.Value())
 	m.AddType(t, decimalType)
 	m.AddType(t, contextType)
 	m.Add(t, "DecimalTuple", s.decimalTuple)
@@ -162,7 +185,6 @@ func fill(t *Thread, m *object.Module) error {
 	m.Add(t, "HAVE_CONTEXTVAR", object.True)
 	m.Add(t, "__version__", object.NewASCII("1.70"))           // of the specification
 	m.Add(t, "__libmpdec_version__", object.NewASCII("4.0.0")) // whose behaviour this follows
-	object.State[atomic.Pointer[state]](t).Store(s)
 	return nil
 }
 
@@ -194,12 +216,13 @@ func (s *state) raise(t *Thread, trapped decimal.Status) error {
 	return t.RaiseValue(s.classes[i].Class(), s.list(t, trapped).Value())
 }
 
-// describe lists signals by name, in the order of their flags.
-func describe(signals decimal.Status) string {
+// describe names the signals of conditions, in the order of their first flags.
+func describe(status decimal.Status) string {
 	var names []string
-	for ; signals != 0; signals &= signals - 1 {
-		i := slices.IndexFunc(conditions[:], func(c condition) bool { return c.status == signals&-signals })
-		names = append(names, conditions[i].name)
+	for status != 0 {
+		signal := signalsOf(status & -status)
+		i := slices.IndexFunc(conditions[:], func(c condition) bool { return c.status == signal })
+		names, status = append(names, conditions[i].name), status&^conditionsOf(signal)
 	}
 	return "[" + strings.Join(names, ", ") + "]"
 }

@@ -407,8 +407,12 @@ func nextafter(t *Thread, x, y float64, steps Value) (float64, error) {
 	const sign = 1 << 63
 	from, to, n := math.Float64bits(x), math.Float64bits(y), count.Lo
 	crosses := (from^to)&sign != 0
+	gap := max(from, to) - min(from, to)
+	if crosses {
+		gap = from&^sign + to&^sign
+	}
 	switch {
-	case y != y || crosses && n >= from&^sign+to&^sign || !crosses && n >= max(from, to)-min(from, to):
+	case y != y || n > gap:
 		return y, nil
 	case crosses && n > from&^sign:
 		return math.Float64frombits(to&sign | (n - from&^sign)), nil

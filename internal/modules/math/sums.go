@@ -118,6 +118,16 @@ func floatFactors(a, b Value) (x, y float64, ok bool) {
 	return x, y, ok
 }
 
+// staysInInt64 reports whether total + a*b can be done with exact ints of 64 bits.
+func staysInInt64(total, a, b Value) bool {
+	sum, _ := total.Int64()
+	x, xFits := a.Int64()
+	y, yFits := b.Int64()
+	product, productFits := arith.Mul(x, y)
+	_, sumFits := arith.Add(sum, product)
+	return xFits && yFits && productFits && sumFits && a.IsExactly(object.IntType) && b.IsExactly(object.IntType)
+}
+
 // Return the sum of the products of the items of p and q, which are of the same length.
 //
 //taipan:def module.sumprod(p, q, /)
@@ -127,7 +137,7 @@ func sumprod(t *Thread, p, q Value) (Value, error) {
 		q, err = t.Iter(q)
 	}
 	total := object.NewInt(0)
-	// The first run of float products, after any of ints, is summed with extra precision.
+	// The first run of float products, after any of small ints, is summed with extra precision.
 	var run tripleSum
 	inRun, runOver := false, false
 	for err == nil {
@@ -148,7 +158,7 @@ func sumprod(t *Thread, p, q Value) (Value, error) {
 					continue
 				}
 			}
-			runOver = inRun || !a.IsExactly(object.IntType) || !b.IsExactly(object.IntType)
+			runOver = inRun || !staysInInt64(total, a, b)
 		}
 		if inRun {
 			total, err = t.Binary(bytecode.Add, total, object.NewFloat(run.round()))

@@ -1,7 +1,9 @@
 """Decimal operations on random operands, with the signals that each sets."""
 import binascii
 import decimal
+import importlib
 import random
+import sys
 
 rng = random.Random(2)
 usual = "0 -0 1 2 10 101 1.00 0.5 0E5 9.9999 1E-30 Inf -Inf NaN12 sNaN".split()
@@ -33,3 +35,8 @@ try:
     price / 0
 except ZeroDivisionError as error:
     print(repr(error))
+
+# A second import shares the first one's signals.
+del sys.modules["_decimal"]
+importlib.import_module("_decimal")
+print(decimal.getcontext().flags[decimal.Inexact])

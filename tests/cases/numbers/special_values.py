@@ -29,3 +29,4 @@ for function in operator.add, operator.sub, operator.mul, operator.truediv, oper
     show(function, [(z, w) for z in reals + complexes for w in reals + complexes])
 print(math.fsum([1e100, 1.0, -1e100, 1e-100]), math.sumprod([0.1] * 10, [1] * 10), math.dist((1, 2), (4.5, 6)))
 print(math.comb(200, 70), math.perm(30, 20), math.isqrt(10**81), math.lcm(-4, 6, 2**70), math.log(10**400))
+print(math.nextafter(-5e-324, 0.0), math.sumprod([2**80, 0.25, 1e8, 1e8], [1, 1, 1, 1]))
