@@ -247,7 +247,7 @@ func (b *builder) step(pc int) {
 		b.state = nil
 		return
 	}
-	if b.foresee() {
+	if b.leaveByChance(); b.foresee() {
 		return
 	}
 

@@ -3,7 +3,6 @@ package jit
 import (
 	"fmt"
 	"math"
-	"os"
 	"runtime"
 	"runtime/debug"
 	"strings"
@@ -37,7 +36,7 @@ func thresholdsOf(in *object.Interpreter) thresholds {
 	if in.JIT == object.JITEager {
 		return thresholds{1, 2, 2}
 	}
-	return thresholds{200, 2000, 12}
+	return thresholds{800, 4000, 12}
 }
 
 // After this many compilations, an entry gets code that leaves only when it must.
@@ -115,10 +114,10 @@ func hot(t *object.Thread, e *vm.Entry) {
 	h.attempts++
 	c := &compiled{entry: e, interp: t.Interp, tier: baselineTier, heat: limits.optimised, cautious: h.attempts > maxAttempts}
 	entryLock.Unlock()
-	c.compile()
+	c.submit()
 }
 
-// The queue holds what is waiting for tier 3. A goroutine works on it while it is not empty.
+// The queue holds what is waiting to be compiled. A goroutine works on it while it is not empty.
 var queue struct {
 	sync.Mutex
 	jobs    []*compiled
@@ -127,8 +126,12 @@ var queue struct {
 
 // promote is called by tier 2's code when it has run enough.
 func promote(old *compiled) {
-	c := &compiled{entry: old.entry, interp: old.interp, tier: optimisedTier, cautious: old.cautious, replaces: old}
-	if c.interp.JIT == object.JITEager {
+	(&compiled{entry: old.entry, interp: old.interp, tier: optimisedTier, cautious: old.cautious, replaces: old}).submit()
+}
+
+// submit compiles in the background, if there is a core to do it on.
+func (c *compiled) submit() {
+	if c.interp.JIT == object.JITEager || runtime.GOMAXPROCS(0) == 1 {
 		c.compile()
 		return
 	}
@@ -151,7 +154,7 @@ func work() {
 		c := queue.jobs[0]
 		queue.jobs = queue.jobs[1:]
 		queue.Unlock()
-		if !c.replaces.invalid.Load() {
+		if c.replaces == nil || !c.replaces.invalid.Load() {
 			c.compile()
 		}
 	}
@@ -290,28 +293,4 @@ func (d dependent) Invalidate() {
 func (c *compiled) String() string {
 	code := c.entry.Unit.Code
 	return fmt.Sprintf("tier %d of %s at line %d (%s)", c.tier, code.QualName, code.Positions[c.entry.PC].Line, c.entry.Op)
-}
-
-// debugOptions come from TAIPAN_JIT_DEBUG, a list such as "log,strict,dump=name".
-type debugOptions struct {
-	log    bool   // report each compilation and each discard on standard error
-	strict bool   // verify each graph, and let a bug in the compiler panic
-	dump   string // print the graphs of the functions with this name
-}
-
-var debugging = sync.OnceValue(func() (options debugOptions) {
-	for word := range strings.SplitSeq(os.Getenv("TAIPAN_JIT_DEBUG"), ",") {
-		if name, ok := strings.CutPrefix(word, "dump="); ok {
-			options.dump = name
-		}
-		options.log = options.log || word == "log" || options.dump != ""
-		options.strict = options.strict || word == "strict"
-	}
-	return options
-})
-
-func (c *compiled) log(format string, args ...any) {
-	if debugging().log {
-		fmt.Fprintf(os.Stderr, "jit: %s: %s\n", c, fmt.Sprintf(format, args...))
-	}
 }

@@ -13,18 +13,22 @@ type Frame struct {
 	Back   *Frame
 	Object *FrameObject // nil until something asks for it
 	IP     uintptr      // the address of the running Site
-	// Link is the depth of the call times DepthUnit, plus what package vm does with the result.
+	// Link is BottomLink, plus the depth of the call times DepthUnit, plus what package vm does with the result.
 	Link int
 }
 
 // DepthUnit is one level of Frame.Link.
 const DepthUnit = 16
 
+// BottomLink keeps every Link above 4096. A stale one may be copied as if it were a Value, and Go
+// kills the process when it finds a smaller pointer on a goroutine's stack.
+const BottomLink = 4096
+
 // MaxDepth bounds the depth of Python calls, whatever the recursion limit.
 const MaxDepth = 10_000_000
 
 // Depth counts the calls that are open, this one included.
-func (f *Frame) Depth() int { return f.Link / DepthUnit }
+func (f *Frame) Depth() int { return (f.Link - BottomLink) / DepthUnit }
 
 // FrameWords is the size of a Frame without its registers.
 const FrameWords = int(unsafe.Sizeof(Frame{}) / 8)

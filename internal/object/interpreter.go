@@ -158,7 +158,7 @@ func (in *Interpreter) SetRecursionLimit(limit int) {
 }
 
 func (t *Thread) setRecursionLimit(limit int) {
-	t.RecursionLimit, t.LinkLimit = limit, (min(limit, MaxDepth)+1)*DepthUnit
+	t.RecursionLimit, t.LinkLimit = limit, BottomLink+(min(limit, MaxDepth)+1)*DepthUnit
 }
 
 // StopTheWorld runs body while every other thread is at a safe point or blocking, so that body may

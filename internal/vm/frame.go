@@ -31,7 +31,7 @@ func linkOf(f *Frame) Link { return Link(f.Link & (object.DepthUnit - 1)) }
 // LinkAbove returns the Frame.Link of a frame whose caller is back, which may be nil.
 func LinkAbove(back *Frame, kind Link) int {
 	if back == nil {
-		return object.DepthUnit + int(kind)
+		return object.BottomLink + object.DepthUnit + int(kind)
 	}
 	return back.Link&^(object.DepthUnit-1) + object.DepthUnit + int(kind)
 }
