@@ -70,6 +70,7 @@ type record struct {
 func readerNext(t *Thread, r *reader) (Value, error) {
 	rec := record{dialect: r.dialect, fields: make([]Value, 0, 16), field: make([]byte, 0, 64)}
 	for {
+		linesBefore := r.lineNumber
 		line, err := t.PullOrEnd(r.lines)
 		switch {
 		case err != nil, line.IsZero() && len(rec.field) == 0 && rec.place != inQuotes:
@@ -80,6 +81,8 @@ func readerNext(t *Thread, r *reader) (Value, error) {
 			err = rec.endField(t, recordStart)
 		case line.Str() == nil:
 			return Value{}, t.Raise(errorType, "iterator should return strings, not %s (the file should be opened in text mode)", line.TypeName())
+		case r.lineNumber != linesBefore:
+			return Value{}, t.Raise(errorType, "iterator has already advanced the reader")
 		default:
 			r.lineNumber++
 			err = rec.readLine(t, r, line.Str().String())
