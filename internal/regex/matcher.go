@@ -174,6 +174,7 @@ func (m *Matcher) attempt(start int) (bool, error) {
 			}
 		case opLazy:
 			var more int
+			m.stepsToPause -= (len(text) - pos) >> 6 // it may scan that far
 			if pos, more = in.takeUntilNext(text, pos, in.max); pos < 0 {
 				goto fail
 			}

@@ -1,7 +1,6 @@
 package json
 
 import (
-	"math/bits"
 	"strconv"
 	"strings"
 
@@ -66,8 +65,8 @@ type parser struct {
 	text    string
 	pos     int
 	scratch []byte
-	items   []Value       // of the arrays and objects that are open, so that each is allocated once
-	keys    []*object.Str // recent ones by hash, so that a repeated key is shared
+	items   []Value // of the arrays and objects that are open, so that each is allocated once
+	keys    keySet
 }
 
 func (p *parser) index(offset int) Value {
@@ -207,20 +206,15 @@ func (p *parser) key() error {
 		return p.fail("Expecting property name enclosed in double quotes", p.pos)
 	}
 	p.pos++
-	if text, _, plain := p.plainString(); plain {
-		if p.keys == nil {
-			p.keys = make([]*object.Str, 1<<min(bits.Len(uint(len(p.text)/64)), 9))
-		}
-		recent := &p.keys[int(object.HashText(text))&(len(p.keys)-1)]
-		if *recent == nil || (*recent).String() != text {
-			*recent = object.NewStrFromBytes(object.ViewBytes(text)).Str()
-		}
-		p.items, p.pos = append(p.items, (*recent).Value()), p.pos+len(text)+1
+	text, _, plain := p.plainString()
+	if plain {
+		p.pos += len(text) + 1
 	} else if key, err := p.string(); err != nil {
 		return err
 	} else {
-		p.items = append(p.items, key)
+		text = key.Str().String()
 	}
+	p.items = append(p.items, p.keys.share(text).Value())
 	if p.next() != ':' {
 		return p.fail("Expecting ':' delimiter", p.pos)
 	}
@@ -270,5 +264,37 @@ func (p *parser) number() (Value, error) {
 		return object.NewInt64(sign * n), nil
 	default:
 		return p.t.Call(p.parseInt, object.NewASCII(text))
+	}
+}
+
+// A keySet holds one str for each distinct key of a document. Unlike a dict, it can be asked about
+// text that is not yet a str.
+type keySet struct {
+	slots []*object.Str // open addressing, at most half full
+	count int
+}
+
+func (k *keySet) share(text string) *object.Str {
+	if 2*k.count >= len(k.slots) {
+		old := k.slots
+		k.slots = make([]*object.Str, max(4*len(old), 16))
+		for _, key := range old {
+			if key != nil {
+				*k.slot(key.String()) = key
+			}
+		}
+	}
+	slot := k.slot(text)
+	if *slot == nil {
+		*slot, k.count = object.NewStrFromBytes(object.ViewBytes(text)).Str(), k.count+1
+	}
+	return *slot
+}
+
+func (k *keySet) slot(text string) **object.Str {
+	for i := int(object.HashText(text)); ; i++ {
+		if slot := &k.slots[i&(len(k.slots)-1)]; *slot == nil || (*slot).String() == text {
+			return slot
+		}
 	}
 }

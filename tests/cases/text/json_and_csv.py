@@ -13,6 +13,9 @@ for text in ['"é\\', '["é" 1]', '{"é": 1,}', '{"a" 1}', '"\\u12"', '"\\q"', '
     except ValueError as error:
         print(error)
 
+first, second = json.loads(json.dumps([{f"ké{i}": i for i in range(50)}] * 2))
+print(all(a is b for a, b in zip(first, second)))
+
 cycle = inner = []
 for _ in range(40):
     inner.append(inner := [])
@@ -29,3 +32,18 @@ for options in {}, {"quoting": csv.QUOTE_STRINGS}, {"delimiter": "€", "doubleq
     csv.writer(file, **options).writerows(rows)
     file.seek(0)
     print(ascii(file.getvalue()), list(csv.reader(file, **options)))
+
+
+def reentrant_lines():
+    if not inside:
+        inside.append(True)
+        next(reader)
+    return "a,b"
+
+
+inside = []
+reader = csv.reader(iter(reentrant_lines, None))
+try:
+    next(reader)
+except csv.Error as error:
+    print(error)
