@@ -185,7 +185,7 @@ func (t *Thread) Contains(v, item Value) (bool, error) {
 // IsSequence reports whether v is taken to have items at 0, 1, 2 and so on.
 func (v Value) IsSequence() bool {
 	typ := v.Type()
-	return typ.GetItem != nil && typ.Root.Kind != KindDict && (typ.Heap != nil || typ.Flags&MatchMapping == 0)
+	return typ.GetItem != nil && typ.Root.Kind != KindDict && (typ.Heap != nil || typ.Flags&(MatchMapping|NotSequence) == 0)
 }
 
 // IsIterable reports whether v's class offers a way to iterate.

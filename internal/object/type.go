@@ -63,6 +63,8 @@ const (
 	MatchSequence
 	MatchMapping
 	MatchSelf
+	// NotSequence means that a static type's subscripts are not indexes, so they cannot be iterated.
+	NotSequence
 
 	InheritedFlags = HasDict | Weakrefable | HasFinalizer | MatchSequence | MatchMapping | MatchSelf
 )

@@ -1,6 +1,8 @@
 package typing
 
 import (
+	"strings"
+
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/object"
 )
@@ -66,14 +68,24 @@ func aliasRepr(t *Thread, a *alias) (Value, error) {
 		if !arg.IsExactly(object.ListType) {
 			return typeText(t, arg)
 		}
-		length := arg.List().Len()
-		items, err := joinTexts(t, arg.List().Snapshot(t).Items(), ", ", typeText)
-		if err == nil && arg.List().Len() < length {
-			err = t.Raise(object.IndexError, "list index out of range")
-		}
-		return "[" + items + "]", err
+		return listText(t, arg.List())
 	})
 	return strResult(origin+"["+args+"]", err)
+}
+
+// listText writes a list of types, which writing an item may shorten.
+func listText(t *Thread, list *object.List) (_ string, err error) {
+	texts := make([]string, list.Len())
+	for i := range texts {
+		item := list.At(i)
+		if item.IsZero() {
+			return "", t.Raise(object.IndexError, "list index out of range")
+		}
+		if texts[i], err = typeText(t, item); err != nil {
+			return "", err
+		}
+	}
+	return "[" + strings.Join(texts, ", ") + "]", nil
 }
 
 //taipan:slot aliasType.Hash

@@ -5,7 +5,7 @@ import (
 	"github.com/taipan-py/taipan/internal/object"
 )
 
-var unionType = object.NewType(object.TypeSpec{Name: "typing.Union", Flags: object.Weakrefable, Doc: "One of several types, such as int | str."})
+var unionType = object.NewType(object.TypeSpec{Name: "typing.Union", Flags: object.Weakrefable | object.NotSequence, Doc: "One of several types, such as int | str."})
 
 // union keeps its members in order for display, and apart from that for comparison.
 type union struct {
