@@ -49,7 +49,7 @@ var (
 // isRuntimes reports whether Go, or taipan, needs its own handler to stay on a signal.
 func isRuntimes(number int32) bool {
 	switch syscall.Signal(number) {
-	case unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGURG, unix.SIGPROF, 32, 33, oscall.WakeSignal:
+	case unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGURG, unix.SIGPROF, 32, 33, profileSignal, oscall.WakeSignal:
 		return true
 	}
 	return false
@@ -99,11 +99,7 @@ func apply(number int32) {
 	signal := syscall.Signal(number)
 	switch {
 	case isCaught(number):
-		if process.arrivals == nil {
-			process.arrivals = make(chan os.Signal, 2*limit)
-			go receive()
-		}
-		ossignal.Notify(process.arrivals, signal)
+		subscribe(signal)
 		if !isRuntimes(number) {
 			oscall.SwapAction(signal, &process.goAction)
 		}
@@ -115,10 +111,20 @@ func apply(number int32) {
 	}
 }
 
+func subscribe(signal syscall.Signal) {
+	if process.arrivals == nil {
+		process.arrivals = make(chan os.Signal, 2*limit)
+		go receive()
+	}
+	ossignal.Notify(process.arrivals, signal)
+}
+
 func receive() {
 	for signal := range process.arrivals {
 		process.Lock()
-		if number := int32(signal.(syscall.Signal)); isCaught(number) || !isRuntimes(number) {
+		if number := int32(signal.(syscall.Signal)); number == profileSignal {
+			deliver(int32(unix.SIGPROF))
+		} else if isCaught(number) || !isRuntimes(number) {
 			deliver(number)
 		}
 		process.Unlock()

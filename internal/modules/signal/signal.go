@@ -201,7 +201,7 @@ func setitimer(t *Thread, which int32, seconds, interval Value) (*object.Tuple, 
 	if err != nil {
 		return nil, err
 	}
-	old, err := unix.Setitimer(unix.ItimerWhich(which), unix.Itimerval{Value: unix.NsecToTimeval(int64(delay)), Interval: unix.NsecToTimeval(int64(period))})
+	old, err := swapTimer(which, &unix.Itimerval{Value: unix.NsecToTimeval(int64(delay)), Interval: unix.NsecToTimeval(int64(period))})
 	return timerValue(old), t.RaiseOSAs(timerError, err)
 }
 
@@ -209,7 +209,7 @@ func setitimer(t *Thread, which int32, seconds, interval Value) (*object.Tuple, 
 //
 //taipan:def module.getitimer(which, /)
 func getitimer(t *Thread, which int32) (*object.Tuple, error) {
-	timer, err := unix.Getitimer(unix.ItimerWhich(which))
+	timer, err := swapTimer(which, nil)
 	return timerValue(timer), t.RaiseOSAs(timerError, err)
 }
 
