@@ -142,7 +142,7 @@ func suspend(t *Thread, f *Frame, s *Site) {
 
 // FinishGenerator ends a generator's frame for good.
 func FinishGenerator(t *Thread, f *Frame) {
-	if f.Object != nil {
+	if f.Back = nil; f.Object != nil {
 		t.EndFrame(f)
 	}
 	for i := range uint16(UnitOf(f.Unit).FrameWords - object.FrameWords) {
@@ -150,7 +150,6 @@ func FinishGenerator(t *Thread, f *Frame) {
 			*r = Value{}
 		}
 	}
-	f.Back = nil
 	GeneratorOf(f).SetState(object.GeneratorFinished)
 }
 
