@@ -1,6 +1,8 @@
 package builtins
 
 import (
+	"math"
+
 	"github.com/taipan-py/taipan/internal/arith"
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/object"
@@ -127,7 +129,32 @@ func reduceBest(t *Thread, cursor *object.Cursor, key Value, better bytecode.Com
 				cursor.Draining(object.NoDrain) // comparing a number with it may run Python code
 			}
 		}
+		if key.IsNone() && !best.IsPointer() {
+			best = reduceBestNumber(cursor, best, better == bytecode.Gt)
+			bestScore = best
+		}
 	}
+}
+
+// reduceBestNumber goes on for as long as the items are numbers of the same kind as best.
+func reduceBestNumber(cursor *object.Cursor, best Value, largest bool) Value {
+	items, n := cursor.Ahead(), 0
+	for ; n < len(items); n++ {
+		var above, below bool
+		item := items[n].Load()
+		if item.IsSmallInt() && best.IsSmallInt() {
+			above, below = item.Bits() > best.Bits(), item.Bits() < best.Bits()
+		} else if item.IsSmallFloat() && best.IsSmallFloat() {
+			above, below = item.SmallFloat() > best.SmallFloat(), item.SmallFloat() < best.SmallFloat()
+		} else {
+			break
+		}
+		if largest && above || !largest && below {
+			best = item
+		}
+	}
+	cursor.Skip(n)
+	return best
 }
 
 // Return start plus the sum of an iterable's items.
@@ -181,6 +208,15 @@ func sumInts(t *Thread, cursor *object.Cursor, start Value) (total, odd Value, e
 		return start, odd, err
 	}
 	for {
+		items, taken := cursor.Ahead(), 0
+		for ; taken < len(items) && sum > math.MinInt64/2 && sum < math.MaxInt64/2; taken++ {
+			item := items[taken].Load()
+			if !item.IsSmallInt() {
+				break
+			}
+			sum += item.SmallInt()
+		}
+		cursor.Skip(taken)
 		item, err := cursor.Next(t)
 		n, fits := item.SmallInt(), item.IsSmallInt()
 		if !fits && !item.IsZero() && rangeCanLocate(item) {
@@ -207,6 +243,15 @@ func sumFloats(t *Thread, cursor *object.Cursor, start Value) (total, odd Value,
 		re.Total, im.Total = real(z), imag(z)
 	}
 	for err == nil && odd.IsZero() {
+		items, taken := cursor.Ahead(), 0
+		for ; taken < len(items); taken++ {
+			item := items[taken].Load()
+			if !item.IsSmallFloat() {
+				break
+			}
+			re.Add(item.SmallFloat())
+		}
+		cursor.Skip(taken)
 		var item Value
 		if item, err = cursor.Next(t); item.IsZero() {
 			break

@@ -524,11 +524,26 @@ func (d *Dict) Copy(t *Thread) *Dict {
 	result := NewDictSized(t, int(d.used))
 	if table := d.table.Load(); d.used > 0 {
 		fresh := result.table.Load()
-		table.copyValuesTo(fresh)
+		if table.kind == dictPlain && table.inserted == d.used && table.capacity == fresh.capacity {
+			table.copyWholeTo(fresh)
+		} else {
+			table.copyValuesTo(fresh)
+		}
 		result.used = fresh.filled
 	}
 	t.Unlock(&d.Mutex)
 	return result
+}
+
+// copyWholeTo copies a table that has never lost an entry to one of the same size.
+func (table *dictTable) copyWholeTo(fresh *dictTable) {
+	words := table.filled
+	if table.mask != 0 {
+		words = table.capacity + table.mask + 1
+	}
+	copy(unsafe.Slice(fresh.entries, table.filled), unsafe.Slice(table.entries, table.filled))
+	copy(unsafe.Slice(fresh.hashes, words), unsafe.Slice(table.hashes, words))
+	fresh.filled, fresh.inserted = table.filled, table.filled
 }
 
 func (table *dictTable) copyValuesTo(plain *dictTable) {

@@ -47,9 +47,19 @@ func (d *Dict) Snapshot(t *Thread, part DictPart) *Tuple {
 	t.Lock(&d.Mutex)
 	tuple := AllocTuple(int(d.used))
 	items, n := tuple.Items(), 0
-	for key, value, next := d.Next(0); !key.IsZero() && n < len(items); key, value, next = d.Next(next) {
-		items[n] = part.Of(key, value)
-		n++
+	if table := d.table.Load(); table != nil {
+		for i := table.first; i < table.filled && n < len(items); i++ {
+			entry := table.entry(i)
+			switch value := table.value(entry, entry.key); {
+			case value.IsZero():
+				continue
+			case part == DictKeys:
+				items[n] = entry.key
+			default:
+				items[n] = part.Of(entry.key, value)
+			}
+			n++
+		}
 	}
 	t.Unlock(&d.Mutex)
 	if n < len(items) {

@@ -38,6 +38,19 @@ func (t *Thread) Cursor(iterable Value) (c Cursor, err error) {
 // CursorOver starts on a slice.
 func CursorOver(items []Value) Cursor { return Cursor{items: items} }
 
+// Ahead returns the rest of a list or tuple, as List.View does, for a tight loop that runs no Python
+// code and then calls Skip.
+func (c *Cursor) Ahead() []Value {
+	items := c.items
+	if c.list != nil {
+		items = c.list.View()
+	}
+	return items[min(c.index, len(items)):]
+}
+
+// Skip passes over n of the items that Ahead returned.
+func (c *Cursor) Skip(n int) { c.index += n }
+
 // Next returns the next item, or zero.
 func (c *Cursor) Next(t *Thread) (Value, error) {
 	i := c.index
@@ -154,7 +167,9 @@ func (l *List) extendByIterating(t *Thread, iterable Value) error {
 			l.Reserve(l.Len()+hint, item)
 			t.Unlock(&l.Mutex)
 		}
-		l.Append(t, item)
+		if l.Append(t, item); count == 1 && iterator.IsExactly(RangeIteratorType) {
+			l.appendRange(t, Cast[RangeIterator](iterator))
+		}
 		if count%256 == 0 {
 			if err := t.CheckSize(l.Len()+256, 12); err != nil {
 				return err
@@ -164,6 +179,20 @@ func (l *List) extendByIterating(t *Thread, iterable Value) error {
 			}
 		}
 	}
+}
+
+// appendRange takes as many of a range's small ints as the list has room for.
+func (l *List) appendRange(t *Thread, it *RangeIterator) {
+	t.Lock(&l.Mutex)
+	n, next, stride := l.Len(), it.Next, it.Stride
+	room := l.store.Load().items(n + int(max(min(int64(l.Capacity()-n), it.Remaining), 0)))[n:]
+	taken := 0
+	for ; taken < len(room) && MinSmallInt <= next && next <= MaxSmallInt; taken, next = taken+1, next+stride {
+		room[taken] = FromBits(uint64(next) + IntBias)
+	}
+	it.Next, it.Remaining = next, it.Remaining-int64(taken)
+	l.SetLen(n + taken)
+	t.Unlock(&l.Mutex)
 }
 
 // ToList returns list(iterable).
@@ -212,7 +241,7 @@ func (t *Thread) Ordered(op bytecode.CompareOp, a, b Value) (bool, error) {
 // PlainOrder compares two numbers held in the word, two exact strs, or two exact tuples whose order
 // is settled by those. It runs no Python code, and reports false for anything else.
 func PlainOrder(a, b Value) (order int, ok bool) {
-	if !a.IsExactly(&tupleType) || !b.IsExactly(&tupleType) {
+	if !a.IsPointer() || !a.IsExactly(&tupleType) || !b.IsExactly(&tupleType) {
 		return scalarOrder(a, b)
 	}
 	left, right := Cast[Tuple](a).Items(), Cast[Tuple](b).Items()

@@ -1,6 +1,9 @@
 package collections
 
-import "github.com/taipan-py/taipan/internal/object"
+import (
+	"github.com/taipan-py/taipan/internal/heap"
+	"github.com/taipan-py/taipan/internal/object"
+)
 
 // ring is a deque's storage: a circular buffer whose size is zero or a power of two.
 type ring struct {
@@ -20,7 +23,7 @@ func (r *ring) copyTo(items []Value) {
 }
 
 func (r *ring) resize(size int) {
-	slots := make([]Value, max(size, minRingSize))
+	slots := heap.Make[Value](max(size, minRingSize))
 	r.copyTo(slots)
 	r.slots, r.head = slots, 0
 }
