@@ -316,7 +316,7 @@ func bytesMakeTrans(t *Thread, from, to []byte) (Value, error) {
 //
 //taipan:def object.BytesType.translate(table, /, delete=b'')
 //taipan:def ByteArrayType.translate(table, /, delete=b'')
-func bytesTranslate(t *Thread, self, tableArg Value, deleted []byte) (_ Value, err error) {
+func bytesTranslate(t *Thread, self, tableArg, deleteArg Value) (_ Value, err error) {
 	table := bytesIdentity[:]
 	if !tableArg.IsNone() {
 		if table, err = t.ReadBytes(tableArg); err != nil {
@@ -324,6 +324,10 @@ func bytesTranslate(t *Thread, self, tableArg Value, deleted []byte) (_ Value, e
 		} else if len(table) != len(bytesIdentity) {
 			return Value{}, t.Raise(object.ValueError, "translation table must be 256 characters long")
 		}
+	}
+	deleted, err := t.ReadBytes(deleteArg)
+	if err != nil {
+		return Value{}, err
 	}
 	var dropped [256]uint8
 	for _, b := range deleted {

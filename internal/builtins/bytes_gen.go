@@ -186,13 +186,7 @@ func fast_bytesTranslate(t *object.Thread, self, a0, a1, a2 object.Value) (objec
 	if a1.IsZero() {
 		a1 = default_bytesTranslate_1
 	}
-	var v1 []byte
-	if x, err := t.ReadBytes(a1); err != nil {
-		return object.Value{}, err
-	} else {
-		v1 = x
-	}
-	r, failure := bytesTranslate(t, self, a0, v1)
+	r, failure := bytesTranslate(t, self, a0, a1)
 	if failure != nil {
 		return object.Value{}, failure
 	}
@@ -209,13 +203,7 @@ func fast_bytesTranslate_2(t *object.Thread, self, a0, a1, a2 object.Value) (obj
 	if a1.IsZero() {
 		a1 = default_bytesTranslate_2_1
 	}
-	var v1 []byte
-	if x, err := t.ReadBytes(a1); err != nil {
-		return object.Value{}, err
-	} else {
-		v1 = x
-	}
-	r, failure := bytesTranslate(t, self, a0, v1)
+	r, failure := bytesTranslate(t, self, a0, a1)
 	if failure != nil {
 		return object.Value{}, failure
 	}

@@ -151,6 +151,13 @@ func mapNew(t *Thread, cls *object.Type, function Value, iterables []Value, stri
 
 //taipan:iterator mapType
 func mapNext(t *Thread, m *mapIterator) (Value, error) {
+	if iterators := m.Iterators.Items(); len(iterators) == 1 {
+		item, err := t.Pull(iterators[0])
+		if item.IsZero() {
+			return Value{}, err
+		}
+		return t.Call1(m.function, item)
+	}
 	var few [4]Value
 	row := few[:]
 	if n := m.Iterators.Len(); n <= len(few) {

@@ -110,7 +110,7 @@ func reduceBest(t *Thread, cursor *object.Cursor, key Value, better bytecode.Com
 		item, err := cursor.Next(t)
 		score, replace := item, true
 		if !item.IsZero() && !key.IsNone() {
-			score, err = t.Call(key, item)
+			score, err = t.Call1(key, item)
 		}
 		switch {
 		case err != nil:

@@ -24,8 +24,12 @@ func builtinSorted(t *Thread, iterable, key Value, reverse bool) (*object.List, 
 //
 //taipan:def object.ListType.sort(*, key=None, reverse=False)
 func listSort(t *Thread, l *object.List, key Value, reverse bool) error {
+	if err := t.CheckSize(l.Len(), 16); err != nil {
+		return err
+	}
 	t.Lock(&l.Mutex)
-	if items := l.Locked(); key.IsNone() && sortKindOf(items, false) != sortObjects {
+	// An empty list may be one that another thread is sorting, and must not be lent twice.
+	if items := l.Locked(); len(items) == 0 || key.IsNone() && sortKindOf(items, false) != sortObjects {
 		err := sortByKeys(t, items, items, reverse) // it runs no Python code, so other threads can wait
 		t.Unlock(&l.Mutex)
 		return err
@@ -48,7 +52,7 @@ func sortKeys(t *Thread, items []Value, key Value) (keys []Value, err error) {
 	}
 	keys = make([]Value, len(items))
 	for i := 0; i < len(items) && err == nil; i++ {
-		keys[i], err = t.Call(key, items[i])
+		keys[i], err = t.Call1(key, items[i])
 	}
 	return keys, err
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/taipan-py/taipan/internal/arith"
 )
 
-// maxGrowth bounds the result's size, as a multiple of the format's. Beyond it, Python gives "".
-const maxGrowth = 256
+// MaxGrowth bounds the result's size, as a multiple of the format's. Beyond it, Python gives "".
+const MaxGrowth = 256
 
 // directive is the flags and width between a % and its letter.
 type directive struct {
@@ -20,7 +20,7 @@ type directive struct {
 
 // Format is strftime. Month and Weekday must be in range.
 func (f *Fields) Format(format string) string {
-	limit := max(maxGrowth*len(format), 1024)
+	limit := max(MaxGrowth*len(format), 1024)
 	text := make([]byte, 0, 64)
 	for {
 		literal, rest, found := strings.Cut(format, "%")
@@ -69,7 +69,7 @@ func (f *Fields) appendField(text []byte, d directive, letter byte) ([]byte, boo
 		return d.appendNumber(text, n, width, pad), true
 	}
 	var word string
-	switch weekday, month := time.Weekday((f.Weekday + 1) % 7), time.Month(f.Month); letter {
+	switch weekday, month := time.Weekday((f.Weekday+1)%7), time.Month(f.Month); letter {
 	case 'a':
 		word = weekday.String()[:3]
 	case 'A':

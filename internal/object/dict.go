@@ -265,6 +265,13 @@ func (d *Dict) GetHashed(t *Thread, key Value, hash int64) (Value, error) {
 
 // lockKey locks the dict and returns the key's entry in its current table, or nil.
 func (d *Dict) lockKey(t *Thread, key Value, hash uint32) (entry *dictEntry, err error) {
+	t.Lock(&d.Mutex)
+	if table := d.table.Load(); table == nil {
+		return nil, nil
+	} else if entry, _, sure := table.findPlain(key, hash); sure {
+		return entry, nil
+	}
+	t.Unlock(&d.Mutex)
 	for {
 		var held Value
 		var inserted uint32

@@ -70,6 +70,16 @@ func allocList(t *Thread, n int, numbers bool) *List {
 	return l
 }
 
+// listInPlaceOf makes a list of a new tuple that nothing else has seen. Past its header, a tuple is
+// laid out as a listStore is.
+func listInPlaceOf(t *Thread, tuple *Tuple) *List {
+	l := (*List)(listLayout.New())
+	l.shape, l.capacity = &listType.Root, uint32(tuple.Len())
+	l.store.Store((*listStore)(unsafe.Pointer(&tuple.length)))
+	l.Mutex.Claim(t)
+	return l
+}
+
 // NewListOf returns an empty instance of cls, a subclass of list.
 func NewListOf(t *Thread, cls *Type) *List {
 	l := New[List](t, cls)

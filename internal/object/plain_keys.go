@@ -143,6 +143,29 @@ func (d *Dict) SetPlain(t *Thread, key, value Value) bool {
 	return done
 }
 
+// CountPlain adds one to a key's count, which starts at zero, and reports whether it could be done.
+func (d *Dict) CountPlain(t *Thread, key Value) bool {
+	hash, done := plainHash(key, maxPlainDepth)
+	if !done {
+		return false
+	}
+	var entry *dictEntry
+	t.Lock(&d.Mutex)
+	if table := d.table.Load(); table != nil {
+		entry, _, done = table.findPlain(key, foldHash(hash))
+		done = done && table.kind == dictPlain && (entry == nil || entry.value.IsSmallInt())
+	}
+	switch {
+	case !done:
+	case entry != nil:
+		entry.value.Store(NewInt64(entry.value.SmallInt() + 1))
+	default:
+		d.insert(key, foldHash(hash), NewInt(1))
+	}
+	t.Unlock(&d.Mutex)
+	return done
+}
+
 // ContainsPlain is Contains, if it can be sure of the answer.
 func (s *Set) ContainsPlain(key Value) (found, sure bool) {
 	hash, ok := plainHash(key, maxPlainDepth)

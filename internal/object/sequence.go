@@ -201,6 +201,9 @@ func (t *Thread) ToList(iterable Value) (*List, error) {
 		return Cast[List](iterable).Copy(t, 0), nil
 	}
 	if tuple := t.snapshot(iterable); tuple != nil {
+		if tuple.Value() != iterable && tuple.Len() > 4 {
+			return listInPlaceOf(t, tuple), nil
+		}
 		return NewList(t, tuple.Items()...), nil
 	}
 	l, err := NewList(t), error(nil)
@@ -414,9 +417,22 @@ func (t *Thread) IterEach(iterables []Value) (_ *Tuple, err error) {
 	return iterators, nil
 }
 
+// Call1 is Call with one argument. It goes straight to a native function that takes just that.
+func (t *Thread) Call1(callee, arg Value) (Value, error) {
+	if callee.IsExactly(BuiltinType) && t.nesting < MaxNesting {
+		if b := Cast[Builtin](callee); b.Def.Fast != nil && b.Def.MinArgs <= 1 && b.Def.MaxArgs >= 1 {
+			t.nesting++
+			result, err := b.Def.Fast(t, b.Self, arg, Value{}, Value{})
+			t.nesting--
+			return result, err
+		}
+	}
+	return t.Call(callee, arg)
+}
+
 // Satisfies returns bool(predicate(item)).
 func (t *Thread) Satisfies(predicate, item Value) (bool, error) {
-	verdict, err := t.Call(predicate, item)
+	verdict, err := t.Call1(predicate, item)
 	if err != nil {
 		return false, err
 	}

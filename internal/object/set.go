@@ -212,6 +212,11 @@ func (s *Set) lockKey(t *Thread, key Value, hash int64) (entry *setEntry, found 
 		case held.IsZero():
 			return entry, false, nil
 		case entry.hash == hash:
+			if equal, sure := plainEqual(held, key, maxPlainDepth); equal {
+				return entry, true, nil
+			} else if sure {
+				break
+			}
 			reused := table.reused
 			t.Unlock(&s.Mutex)
 			if found, err = t.Equal(held, key); err != nil {

@@ -81,7 +81,7 @@ func opDeleteGlobal(t *Thread, f *Frame, s *Site) (Value, error) {
 
 func opLoadLocals(t *Thread, f *Frame, _ *Site) (Value, error) {
 	if f.Object == nil || f.Object.Namespace.IsZero() {
-		return Value{}, t.Raise(object.SystemError, "no locals found")
+		return f.Unit.Globals.Value(), nil // a module's code that was made into a function
 	}
 	return f.Object.Namespace, nil
 }

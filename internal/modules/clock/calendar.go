@@ -176,6 +176,9 @@ func printableFields(t *Thread, caller string, v Value) (localtime.Fields, error
 //taipan:def module.strftime(format, tuple=?, /)
 func strftime(t *Thread, format string, when Value) (string, error) {
 	f, err := printableFields(t, "strftime", when)
+	if err == nil {
+		err = t.CheckSize(len(format), localtime.MaxGrowth)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -185,7 +188,7 @@ func strftime(t *Thread, format string, when Value) (string, error) {
 			f.Zone = summer.Zone
 		}
 	}
-	return f.Format(format), t.CheckSize(len(format), 256)
+	return f.Format(format), nil
 }
 
 // Parse a time according to a format, and return a struct_time.

@@ -58,6 +58,9 @@ func countElements(t *Thread, mapping, iterable Value) error {
 	inherits := func(name *object.Str) bool { return mapping.Type().Lookup(name) == object.DictType.Lookup(name) }
 	if d := mapping.Dict(); d != nil && inherits(nameGet) && inherits(nameSetItem) {
 		return t.Each(iterable, func(key Value) error {
+			if d.CountPlain(t, key) {
+				return nil
+			}
 			hash, err := t.HashKey(key, "dict key")
 			if err != nil {
 				return err

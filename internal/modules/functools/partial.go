@@ -186,9 +186,12 @@ func (p *partial) setState(t *Thread, saved Value) error {
 	if len(parts) != 4 || !parts[0].IsCallable() || parts[1].Tuple() == nil || !isMapping(parts[2]) || !isMapping(parts[3]) {
 		return t.Raise(object.TypeError, "invalid partial state")
 	}
-	args, keywords, attributes := parts[1].Tuple().Items(), parts[2].Dict(), parts[3].Dict()
-	if err := checkLast(t, args); err != nil {
+	args, keywords, attributes := parts[1].Tuple(), parts[2].Dict(), parts[3].Dict()
+	if err := checkLast(t, args.Items()); err != nil {
 		return err
+	}
+	if args.Type() != object.TupleType {
+		args = object.NewTuple(args.Items()...)
 	}
 	if keywords == nil {
 		keywords = object.NewDict(t)
@@ -198,7 +201,7 @@ func (p *partial) setState(t *Thread, saved Value) error {
 	if attributes == nil {
 		attributes = object.NewDict(t)
 	}
-	state := newPartialState(parts[0], object.NewTuple(args...), keywords)
+	state := newPartialState(parts[0], args, keywords)
 	p.state.Store(&state)
 	t.SetInstanceDict(p.Value(), attributes)
 	return nil

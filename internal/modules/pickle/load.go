@@ -542,11 +542,7 @@ func setAttributes(t *Thread, target Value, attributes *object.Dict) (err error)
 	ordinary := shape.Keyed && shape.Type.GetAttr == nil && shape.Type.Lookup(nameDict).OrNone().IsExactly(object.GetSetType)
 	var dict Value
 	for name, value := range attributes.All {
-		isName := name.IsExactly(object.StrType)
-		if isName {
-			name = name.Str().Intern().Value()
-		}
-		if ordinary && isName {
+		if ordinary && name.IsExactly(object.StrType) {
 			t.SetOwnAttribute(target, name.Str(), value)
 			continue
 		}

@@ -48,3 +48,8 @@ heapq.heapify(heap)
 heapq.heapreplace(heap, 2**70)
 heapq.heappush(heap, 0.5)
 print([heapq.heappop(heap) for _ in range(101)][::20])
+
+keys = list(dict.fromkeys(range(9)))
+keys.append(keys.pop(0))
+keys += keys
+print(keys, list(range(2**50 - 2, 2**50 + 2)), sum([2**50 - 1] * 9000 + [0.5]), max([1, 2, 2.5, 3, 3.0, True]))

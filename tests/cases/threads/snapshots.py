@@ -44,3 +44,11 @@ for jobs in (churn, copy), (fill, fill, fill):
         thread.join()
 print(problems)
 print([heapq.heappop(heap)[0] for _ in range(9000)] == sorted(ring) == list(range(9000)), set(map(len, groups.values())))
+
+shared = list(range(2000))
+sorters = [threading.Thread(target=lambda: [shared.sort(key=lambda n: -n) for _ in range(20)]) for _ in range(3)]
+for thread in sorters:
+    thread.start()
+for thread in sorters:
+    thread.join()
+print(shared == list(range(1999, -1, -1)))
