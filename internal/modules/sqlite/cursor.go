@@ -25,6 +25,7 @@ type cursor struct {
 	db         *database // that lent the statement
 	loan       *loan     // nil unless there is a row to fetch
 	converters []Value
+	ahead      []*object.Tuple // rows that were read before they were asked for
 }
 
 //taipan:new cursorType(*args, **kwargs)
@@ -51,6 +52,7 @@ func (cur *cursor) init(t *Thread, v Value) error {
 		cur.finish(t)
 		d.unlock(t)
 	}
+	cur.ahead = nil
 	cur.description.Store(Value{})
 	cur.lastRowID.Store(Value{})
 	cur.rowFactory.Store(Value{})
@@ -108,8 +110,20 @@ func (cur *cursor) execute(t *Thread, sql *object.Str, parameters Value) (*curso
 		if err == nil {
 			hasRow, err = cur.runOnce(t, c, parameters)
 		}
+		// Nothing is committed while a statement that writes is unfinished, and programs drop the cursor
+		// of an INSERT with RETURNING, or of a PRAGMA, without reading it. So that is finished at once.
+		for hasRow && lib.Xsqlite3_stmt_readonly(&d.TLS, cur.loan.handle) == 0 {
+			var values *object.Tuple
+			if values, err = cur.readRow(t, c.textFactory.Load()); err != nil {
+				hasRow = false
+				break
+			}
+			cur.ahead = append(cur.ahead, values)
+			hasRow, err = cur.stepped(t, d.step(t, cur.loan.handle))
+		}
 		if err != nil {
 			cur.rowCount.Store(-1)
+			cur.ahead = nil
 		} else {
 			cur.lastRowID.Store(object.NewInt64(lib.Xsqlite3_last_insert_rowid(&d.TLS, d.handle)))
 		}
@@ -165,6 +179,7 @@ func (cur *cursor) start(t *Thread, c *connection, sql *object.Str, many bool) (
 	d := cur.db
 	cur.description.Store(Value{})
 	cur.finish(t)
+	cur.ahead = nil
 	if cur.loan, err = d.borrow(t, sql); err != nil {
 		return err
 	}
@@ -243,6 +258,9 @@ func (cur *cursor) fetchOne(t *Thread) (Value, error) { return cur.next(t) }
 func (cur *cursor) next(t *Thread) (Value, error) {
 	var values *object.Tuple
 	err := cur.with(t, func(c *connection, d *database) (err error) {
+		if len(cur.ahead) > 0 {
+			values, cur.ahead = cur.ahead[0], cur.ahead[1:]
+		}
 		if cur.loan == nil {
 			return nil
 		}

@@ -35,7 +35,9 @@ type database struct {
 	cacheSize  int
 	lent       []*statement // in use by cursors
 	sweepAbove int
-	blobs      map[uintptr]struct{}
+	// staleStarts counts the statements that have started on an old snapshot since none was lent.
+	staleStarts int
+	blobs       map[uintptr]struct{}
 
 	waiting   bool // in the busy handler, where the database must not be used
 	waitStart time.Time

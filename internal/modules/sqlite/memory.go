@@ -67,5 +67,20 @@ func (d *database) withResults(f func(first, second uintptr) int32) (first, seco
 	return words[0], words[1], code
 }
 
+// snapshotIsStale reports whether the main database is in WAL mode, is being read, and has since been
+// changed by another connection. SQLite's interface has no way to ask.
+func (d *database) snapshotIsStale() bool {
+	tree := at[lib.TBtree](at[lib.TDb](d.state().FaDb).FpBt)
+	if tree.Fsharable != 0 { // other connections may be changing what follows
+		return false
+	}
+	log := at[lib.TWal](at[lib.TPager](at[lib.TBtShared](tree.FpBt).FpPager).FpWal)
+	if log == nil || log.FreadLock < 0 || log.FnWiData == 0 {
+		return false
+	}
+	shared := at[lib.TWalIndexHdr](*at[uintptr](log.FapWiData))
+	return shared != nil && shared.FiChange != log.Fhdr.FiChange
+}
+
 // state is SQLite's record of the open database.
 func (d *database) state() *lib.Tsqlite3 { return at[lib.Tsqlite3](d.handle) }

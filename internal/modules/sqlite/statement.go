@@ -90,6 +90,18 @@ func (d *database) borrow(t *Thread, sql *object.Str) (_ *loan, err error) {
 		d.sweep(t)
 		d.sweepAbove = 2*len(d.lent) + 32
 	}
+	// An abandoned query would keep the connection reading an old snapshot. Each look is dear, so while
+	// a live query does that, they come ever more rarely.
+	if len(d.lent) == 0 {
+		d.staleStarts = 0
+	} else if d.depth == 1 && !d.inTransaction() && d.snapshotIsStale() {
+		if d.staleStarts++; d.staleStarts&(d.staleStarts-1) == 0 {
+			reclaimAbandoned(t, []*database{d})
+		}
+		if len(d.lent) == 0 {
+			d.staleStarts = 0
+		}
+	}
 	s := d.cache[sql.String()]
 	if s != nil && !s.isLent {
 		d.recent.MoveToFront(s.place)

@@ -343,9 +343,6 @@ func (e *engine) decrypt(via transport) error {
 		if err := e.fill(via); err != nil {
 			return err
 		}
-		if e.bodyLeft > 0 || e.peerClosed {
-			continue
-		}
 		n, err := e.conn.Read(e.plainMemory)
 		switch e.plain = e.plainMemory[:n]; err {
 		case nil, wouldBlock{}:

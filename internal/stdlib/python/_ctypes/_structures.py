@@ -35,7 +35,7 @@ class CField:
             raise TypeError(f"bit fields not allowed for type {type.__name__}")
         item = layout_of(layout.item) if layout.shape else None
         self._fill(
-            name=str(name),
+            name=str.__str__(name),
             type=type,
             byte_size=byte_size,
             byte_offset=byte_offset,
