@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"math"
 	"strings"
-	"unicode/utf8"
+
+	"github.com/taipan-py/taipan/internal/ucd"
+	"github.com/taipan-py/taipan/internal/wtf8"
 )
 
 // ErrTooLarge stands for a MemoryError: a width or precision asks for more than maxText bytes.
@@ -39,14 +41,6 @@ type Spec struct {
 	NoNegZero    bool   // 'z'
 }
 
-// firstChar returns the first character of s and its length. It accepts surrogates.
-func firstChar(s string) (rune, int) {
-	if len(s) >= 3 && s[0] == 0xED {
-		return 0xD000 | rune(s[1]&0x3F)<<6 | rune(s[2]&0x3F), 3
-	}
-	return utf8.DecodeRuneInString(s)
-}
-
 func isAlign(c byte) bool { return c == '<' || c == '>' || c == '=' || c == '^' }
 func isDigit(c byte) bool { return c-'0' < 10 }
 
@@ -70,12 +64,20 @@ func (s *scanner) take(set string) byte {
 // count consumes a decimal number, and returns -1 if there is none.
 func (s *scanner) count() (int, error) {
 	n := -1
-	for ; *s != "" && isDigit((*s)[0]); *s = (*s)[1:] {
-		digit := int((*s)[0] - '0')
+	for *s != "" {
+		digit, size := int((*s)[0]-'0'), 1
+		if (*s)[0] >= 0x80 {
+			var r rune
+			r, size = wtf8.DecodeRune(string(*s))
+			digit = ucd.DecimalValue(r)
+		}
+		if digit < 0 || digit > 9 {
+			break
+		}
 		if n > (math.MaxInt-digit)/10 {
 			return 0, message("Too many decimal digits in format string")
 		}
-		n = max(n, 0)*10 + digit
+		n, *s = max(n, 0)*10+digit, (*s)[size:]
 	}
 	return n, nil
 }
@@ -93,7 +95,7 @@ func (s *scanner) grouping() (byte, error) {
 func ParseSpec(text, typeName string, defaultType rune, defaultAlign byte) (Spec, error) {
 	spec := Spec{Precision: -1, Type: defaultType}
 	s := scanner(text)
-	if _, n := firstChar(text); n < len(text) && isAlign(text[n]) {
+	if _, n := wtf8.DecodeRune(text); n < len(text) && isAlign(text[n]) {
 		spec.Fill, s = text[:n], s[n:]
 	}
 	spec.Align = s.take("<>=^")
@@ -131,7 +133,7 @@ func ParseSpec(text, typeName string, defaultType rune, defaultAlign byte) (Spec
 			return spec, message("Format specifier missing precision")
 		}
 	}
-	if c, n := firstChar(string(s)); n < len(s) {
+	if c, n := wtf8.DecodeRune(string(s)); n < len(s) {
 		return spec, errorf("Invalid format specifier '%s' for object of type '%s'", text, typeName)
 	} else if n > 0 {
 		spec.Type = c
