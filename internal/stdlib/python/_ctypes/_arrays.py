@@ -63,7 +63,9 @@ def _gather(item: Layout, values: list) -> list | bytes | str:
 
 
 class PyCArrayType(CType_Type):
-    def __init__(cls, name: str, bases: tuple, namespace: dict, **kwargs: object) -> None:
+    def __init__(
+        cls, name: str, bases: tuple, namespace: dict, **kwargs: object
+    ) -> None:
         if bases == (_CData,):
             return
         if not hasattr(cls, "_length_"):
@@ -81,7 +83,11 @@ class PyCArrayType(CType_Type):
         if item.size * length > sys.maxsize:
             raise OverflowError("array too large")
         layout = Layout(cls)
-        layout.item, layout.shape, layout.format = item.cls, (length, *item.shape), item.format
+        layout.item, layout.shape, layout.format = (
+            item.cls,
+            (length, *item.shape),
+            item.format,
+        )
         layout.size, layout.align = item.size * length, item.align
         layout.has_pointer = item.has_pointer
         cls._b_define_(layout)
@@ -149,14 +155,19 @@ class Pointer(PointerLayout):
 
 
 class PyCPointerType(CType_Type):
-    def __init__(cls, name: str, bases: tuple, namespace: dict, **kwargs: object) -> None:
+    def __init__(
+        cls, name: str, bases: tuple, namespace: dict, **kwargs: object
+    ) -> None:
         if bases == (_CData,):
             return
         cls._b_define_(Pointer(cls))
         if "_type_" in namespace:
             cls.set_type(namespace["_type_"])
         elif inherited := layout_of(cls.__base__):
-            cls._b_layout_.item, cls._b_layout_.format = inherited.item, inherited.format
+            cls._b_layout_.item, cls._b_layout_.format = (
+                inherited.item,
+                inherited.format,
+            )
 
     def set_type(cls, target: type, /) -> None:
         """Say what an incomplete pointer type points to."""
@@ -194,7 +205,7 @@ class _Pointer(_CData, metaclass=PyCPointerType):
     __slots__ = ()
     __class_getitem__ = classmethod(GenericAlias)
 
-    def __new__(cls, *args: object, **kwargs: object) -> _Pointer:
+    def __new__(cls, *args: object, **kwargs: object) -> _Pointer:  # noqa: PYI034 (typing is slow to import)
         if not (layout := layout_of(cls)) or layout.item is None:
             raise TypeError("Cannot create instance: has no _type_")
         return super().__new__(cls)
@@ -215,7 +226,9 @@ class _Pointer(_CData, metaclass=PyCPointerType):
     @contents.setter
     def contents(self, target: _CData) -> None:
         if not isinstance(target, item := self._b_layout_.item):
-            raise TypeError(f"expected {item.__name__} instead of {type(target).__name__}")
+            raise TypeError(
+                f"expected {item.__name__} instead of {type(target).__name__}"
+            )
         self._b_block_.point(self._b_offset_, target._b_block_, target._b_offset_)
 
     @contents.deleter

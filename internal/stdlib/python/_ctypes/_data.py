@@ -55,7 +55,7 @@ class Layout:
         except Exception as error:
             raise RuntimeError(
                 f"({self.cls.__name__}) {type(error).__name__}: {error}"
-            ) from None
+            ) from error
         self.set(block, offset, made)
 
 
@@ -184,7 +184,7 @@ class _CData:
 
     __slots__ = ("_b_base_", "_b_block_", "_b_offset_", "_b_size_")
 
-    def __new__(cls, *args: object, **kwargs: object) -> _CData:
+    def __new__(cls, *args: object, **kwargs: object) -> _CData:  # noqa: PYI034 (typing is slow to import)
         return view_of(cls, Block(bytearray(concrete_layout(cls).size)), 0, None)
 
     def __hash__(self) -> int:

@@ -50,7 +50,9 @@ class FunctionPointer(PointerLayout):
 
 
 class PyCFuncPtrType(CType_Type):
-    def __init__(cls, name: str, bases: tuple, namespace: dict, **kwargs: object) -> None:
+    def __init__(
+        cls, name: str, bases: tuple, namespace: dict, **kwargs: object
+    ) -> None:
         if bases == (_CData,):
             return
         if not isinstance(namespace.get("_flags_"), int):
@@ -79,10 +81,12 @@ class CFuncPtr(_CData, metaclass=PyCFuncPtrType):
 
     errcheck = None
 
-    def __new__(cls, target: object = 0, flags: object = None, /) -> CFuncPtr:
+    def __new__(cls, target: object = 0, flags: object = None, /) -> CFuncPtr:  # noqa: PYI034 (typing is slow to import)
         self = super().__new__(cls)
         if isinstance(target, tuple):
-            raise AttributeError(f"undefined symbol: {target[0]} (taipan cannot call C functions)")
+            raise AttributeError(  # noqa: TRY004
+                f"undefined symbol: {target[0]} (taipan cannot call C functions)"
+            )
         if isinstance(target, int):
             self._b_block_.store_pointer(0, target)
         elif callable(target):
@@ -97,7 +101,9 @@ class CFuncPtr(_CData, metaclass=PyCFuncPtrType):
     def __getattr__(self, name: str) -> object:
         if name in ("argtypes", "restype"):
             return getattr(type(self), f"_{name}_", None)
-        raise AttributeError(f"{type(self).__name__!r} object has no attribute {name!r}")
+        raise AttributeError(
+            f"{type(self).__name__!r} object has no attribute {name!r}"
+        )
 
     def __bool__(self) -> bool:
         return pointer_in(self) != 0
@@ -113,7 +119,9 @@ class CFuncPtr(_CData, metaclass=PyCFuncPtrType):
         if not callable(function):
             raise NotImplementedError("taipan cannot call C functions")
         if len(args) < (needed := len(self.argtypes or ())):
-            raise TypeError(f"this function takes at least {needed} arguments ({len(args)} given)")
+            raise TypeError(
+                f"this function takes at least {needed} arguments ({len(args)} given)"
+            )
         result = function(*args)
         return self.errcheck(result, self, args) if self.errcheck else result
 
@@ -149,7 +157,9 @@ def _address_in(value: object) -> tuple[int, object]:
         return pointer_in(value), value
     if hasattr(value, "_as_parameter_"):
         return _address_in(value._as_parameter_)
-    raise TypeError(f"'{type(value).__name__}' object cannot be interpreted as ctypes.c_void_p")
+    raise TypeError(
+        f"'{type(value).__name__}' object cannot be interpreted as ctypes.c_void_p"
+    )
 
 
 def _span_at(position: int, pointer: object, size: int) -> tuple[int, memoryview]:

@@ -101,7 +101,9 @@ class Character(Simple):
         return bytes(data)
 
     def encode(self, value: object) -> bytes:
-        expected = "one character bytes, bytearray, or an integer in range(256) expected"
+        expected = (
+            "one character bytes, bytearray, or an integer in range(256) expected"
+        )
         if isinstance(value, (bytes, bytearray)):
             if len(value) == 1:
                 return value
@@ -147,7 +149,9 @@ class Address(Simple, PointerLayout):
         if value is None or isinstance(value, int):
             block.store_pointer(offset, value or 0)
         elif self.code == "P":
-            raise TypeError(f"'{type(value).__name__}' object cannot be interpreted as ctypes.c_void_p")
+            raise TypeError(
+                f"'{type(value).__name__}' object cannot be interpreted as ctypes.c_void_p"
+            )
         elif isinstance(value, bytes if self.code == "z" else str):
             block.point(offset, text_block(value))
         else:
@@ -196,7 +200,9 @@ def _layout_for(cls: type, code: str, swapped: bool) -> Simple:
 
 
 class PyCSimpleType(CType_Type):
-    def __init__(cls, name: str, bases: tuple, namespace: dict, **kwargs: object) -> None:
+    def __init__(
+        cls, name: str, bases: tuple, namespace: dict, **kwargs: object
+    ) -> None:
         if bases == (_CData,):
             return
         try:
@@ -235,7 +241,9 @@ class PyCSimpleType(CType_Type):
         if hasattr(value, "_as_parameter_"):
             return cls.from_param(value._as_parameter_)
         if layout.code in "zZ" and isinstance(value, int):
-            raise TypeError(f"'int' object cannot be interpreted as ctypes.{cls.__name__}")
+            raise TypeError(
+                f"'int' object cannot be interpreted as ctypes.{cls.__name__}"
+            )
         made = cls.__new__(cls)
         _SimpleCData.__init__(made, value)
         return made

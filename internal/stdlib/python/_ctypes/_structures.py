@@ -28,7 +28,9 @@ class CField:
         if not _internal_use:
             raise TypeError("cannot create 'ctypes.CField' object")
         if not isinstance(name, str):
-            raise TypeError(f"field name must be a string, not {name.__class__.__name__}")
+            raise TypeError(
+                f"field name must be a string, not {name.__class__.__name__}"
+            )
         if not (layout := layout_of(type)):
             raise TypeError(f"type of field {name!r} must be a C type")
         if bit_size is not None and layout.code not in tuple("bBhHiIlLqQ?"):
@@ -65,7 +67,11 @@ class CField:
 
     @property
     def size(self) -> int:
-        return self.bit_size << 16 | self.bit_offset if self.is_bitfield else self.byte_size
+        return (
+            self.bit_size << 16 | self.bit_offset
+            if self.is_bitfield
+            else self.byte_size
+        )
 
     def __repr__(self) -> str:
         size = f"size={self.byte_size}"
@@ -103,7 +109,10 @@ class CField:
             data = block.span(offset, self.byte_size)
             bits = bool(value) if layout.code == "?" else index(value)
             mask = (1 << self.bit_size) - 1 << self.bit_offset
-            word = int.from_bytes(data, layout.order) & ~mask | bits << self.bit_offset & mask
+            word = (
+                int.from_bytes(data, layout.order) & ~mask
+                | bits << self.bit_offset & mask
+            )
             data[:] = word.to_bytes(self.byte_size, layout.order)
         else:
             layout.set(block, offset, value)
@@ -132,9 +141,13 @@ def _promote_anonymous(cls: type) -> None:
         raise TypeError("_anonymous_ must be a sequence")
     for name in names:
         if not isinstance(field := getattr(cls, name), CField):
-            raise AttributeError(f"'{name}' is specified in _anonymous_ but not in _fields_")
+            raise AttributeError(  # noqa: TRY004
+                f"'{name}' is specified in _anonymous_ but not in _fields_"
+            )
         if not isinstance(field.type._b_layout_, Record):
-            raise AttributeError(f"type object '{field.type.__name__}' has no attribute '_fields_'")
+            raise AttributeError(  # noqa: TRY004
+                f"type object '{field.type.__name__}' has no attribute '_fields_'"
+            )
         field._fill(is_anonymous=True)
         _promote(cls, field)
 
@@ -159,7 +172,9 @@ def _set_fields(cls: type, descriptions: list) -> None:
     if layout.final:
         raise AttributeError("_fields_ is final")
     base = cls.__base__ if layout_of(cls.__base__) else None
-    placed = get_layout(cls, descriptions, is_struct=issubclass(cls, Structure), base=base)
+    placed = get_layout(
+        cls, descriptions, is_struct=issubclass(cls, Structure), base=base
+    )
     if placed.size > sys.maxsize:
         raise OverflowError("structure too large")
     for field in placed.fields:
@@ -169,7 +184,11 @@ def _set_fields(cls: type, descriptions: list) -> None:
         member.final = True
         layout.has_pointer |= member.has_pointer
         type.__setattr__(cls, field.name, field)
-    layout.size, layout.align, layout.format = placed.size, placed.align, placed.format_spec
+    layout.size, layout.align, layout.format = (
+        placed.size,
+        placed.align,
+        placed.format_spec,
+    )
     layout.fields += tuple(placed.fields)
     layout.final = True
     _promote_anonymous(cls)
@@ -194,14 +213,18 @@ def _initialize(record: _CData, /, *values: object, **named: object) -> None:
 
 
 class PyCStructType(CType_Type):
-    def __init__(cls, name: str, bases: tuple, namespace: dict, **kwargs: object) -> None:
+    def __init__(
+        cls, name: str, bases: tuple, namespace: dict, **kwargs: object
+    ) -> None:
         _start_record(cls, bases, namespace)
 
     __setattr__ = _set_class_attribute
 
 
 class UnionType(CType_Type):
-    def __init__(cls, name: str, bases: tuple, namespace: dict, **kwargs: object) -> None:
+    def __init__(
+        cls, name: str, bases: tuple, namespace: dict, **kwargs: object
+    ) -> None:
         _start_record(cls, bases, namespace)
 
     __setattr__ = _set_class_attribute
