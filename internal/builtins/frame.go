@@ -98,16 +98,18 @@ func frameLine(t *Thread, fo *object.FrameObject) Value {
 }
 
 //taipan:set object.FrameType.f_lineno
-func frameSetLine(t *Thread, _ *object.FrameObject, line Value) error {
+func frameSetLine(t *Thread, fo *object.FrameObject, line Value) error {
 	switch {
 	case line.IsZero():
 		return t.Raise(object.AttributeError, "cannot delete attribute")
 	case !line.IsExactly(object.IntType):
 		return t.Raise(object.ValueError, "lineno must be an integer")
-	case !t.InHook:
-		return t.Raise(object.ValueError, "f_lineno can only be set by a trace function")
 	}
-	return t.Raise(object.ValueError, "taipan cannot jump to another line")
+	n, ok := line.Int64()
+	if !ok || n != int64(int32(n)) {
+		return t.Raise(object.ValueError, "lineno out of range")
+	}
+	return vm.JumpToLine(t, fo, int(n))
 }
 
 // The frame's trace function, or None.

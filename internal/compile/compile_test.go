@@ -12,6 +12,7 @@ import (
 
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/compile"
+	"github.com/taipan-py/taipan/internal/stdlib"
 	"github.com/taipan-py/taipan/internal/syntax"
 )
 
@@ -52,6 +53,26 @@ func TestListings(t *testing.T) {
 		if want, _ := os.ReadFile(golden); got != string(want) {
 			t.Errorf("%s differs from %s; run with -update and review the change", path, golden)
 		}
+	}
+}
+
+func TestLibrary(t *testing.T) {
+	compiled := 0
+	for _, name := range stdlib.ModuleNames() {
+		module, ok := stdlib.Find(name)
+		if !ok {
+			continue
+		}
+		source, err := module.Source()
+		if err == nil {
+			_, err = compileSource(string(source), compile.Options{Filename: module.Path})
+		}
+		if compiled++; err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+	if compiled < 150 {
+		t.Errorf("found only %d modules", compiled)
 	}
 }
 

@@ -40,6 +40,9 @@ type Thread struct {
 	AsyncGenFirstIter, AsyncGenFinalizer Value
 	OriginDepth                          int // how many frames a new coroutine records for cr_origin
 	Nursery                              any // belongs to package lifetime
+	// HookedFrame is the frame whose event a hook is handling, and JumpPermit belongs to package vm.
+	HookedFrame *FrameObject
+	JumpPermit  uint8
 	// Wake, if the thread has set it, ends its current blocking call early.
 	Wake atomic.Pointer[func()]
 

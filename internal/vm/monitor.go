@@ -56,10 +56,8 @@ func monitor(t *Thread, f *Frame, pc int, event Event, args ...Value) error {
 	if !t.Interp.Monitored.Load() {
 		return nil
 	}
-	t.Tracing, t.InHook = false, true
-	err := Monitor(t, f.Unit.Code, pc, event, args...)
-	leaveHook(t)
-	return err
+	defer leaveHook(t, enterHook(t, t.FrameObject(f), event == EventLine || event == EventInstruction || event == EventJump, event == EventStart))
+	return Monitor(t, f.Unit.Code, pc, event, args...)
 }
 
 // monitorStep reports how control came from the instruction at previous to the current one.
@@ -87,7 +85,7 @@ func monitorStep(t *Thread, f *Frame, previous int) error {
 func monitorInstruction(t *Thread, f *Frame, newLine bool) error {
 	pc := f.PC()
 	if newLine {
-		if err := monitor(t, f, pc, EventLine); err != nil {
+		if err := monitor(t, f, pc, EventLine); err != nil || f.PC() != pc {
 			return err
 		}
 	}

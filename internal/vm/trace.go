@@ -37,8 +37,6 @@ func isWatched(t *Thread) bool {
 	return !t.TraceFunc.Load().IsZero() || !t.ProfileFunc.Load().IsZero() || t.Interp.Monitored.Load()
 }
 
-func leaveHook(t *Thread) { t.Tracing, t.InHook = isWatched(t), false }
-
 func (u *Unit) setTraced(on bool) {
 	u.lock.Lock()
 	defer u.lock.Unlock()
@@ -58,11 +56,30 @@ func (u *Unit) setTraced(on bool) {
 	}
 }
 
+// hookState is what a hook that sys.call_tracing nests in another must put back.
+type hookState struct {
+	frame  *object.FrameObject
+	permit uint8
+}
+
+func enterHook(t *Thread, frame *object.FrameObject, line, call bool) hookState {
+	outer := hookState{t.HookedFrame, t.JumpPermit}
+	t.Tracing, t.InHook, t.HookedFrame, t.JumpPermit = false, true, frame, jumpFromOther
+	if line {
+		t.JumpPermit = jumpFromLine
+	} else if call {
+		t.JumpPermit = jumpFromCall
+	}
+	return outer
+}
+
+func leaveHook(t *Thread, outer hookState) {
+	t.Tracing, t.InHook, t.HookedFrame, t.JumpPermit = isWatched(t), false, outer.frame, outer.permit
+}
+
 func callHook(t *Thread, hook Value, frame *object.FrameObject, event *object.Str, arg Value) (Value, error) {
-	t.Tracing, t.InHook = false, true
-	result, err := t.Call(hook, frame.Value(), event.Value(), arg.OrNone())
-	leaveHook(t)
-	return result, err
+	defer leaveHook(t, enterHook(t, frame, event == eventLine, event == eventCall))
+	return t.Call(hook, frame.Value(), event.Value(), arg.OrNone())
 }
 
 // tellTracer calls the frame's own trace function, or the thread's for a call. One that fails is removed.
@@ -164,7 +181,7 @@ func traceInstruction(t *Thread, f *Frame, _ *Site) error {
 	previous, newLine, monitored := frame.TracedPC, line != frame.TracedLine, t.Interp.Monitored.Load()
 	frame.TracedPC, frame.TracedLine = pc, line
 	if monitored {
-		if err := monitorStep(t, f, previous); err != nil {
+		if err := monitorStep(t, f, previous); err != nil || f.PC() != pc {
 			return err
 		}
 	}
