@@ -41,6 +41,8 @@ type dictTable struct {
 	inserted uint32 // insertions ever, which bounds the load of the index and reveals a change
 	first    uint32 // no entry before this one is in use
 	kind     dictKind
+	vacated  bool // some entry has been deleted
+	moved    bool // some entry has been moved; see afterVacancy
 }
 
 func (table *dictTable) entry(i uint32) *dictEntry {
@@ -181,9 +183,19 @@ func (table *dictTable) candidate(hash uint32, p probe) (*dictEntry, probe) {
 	}
 }
 
+// afterVacancy returns how a search goes on from a deleted entry. If its key was moved just now, the
+// index word that led here has been rewritten, so the search starts again. seen starts as zero.
+func (table *dictTable) afterVacancy(hash uint32, p probe, seen *uint32) probe {
+	if inserted := atomic.LoadUint32(&table.inserted); table.moved && inserted != *seen {
+		*seen = inserted
+		return table.startProbe(hash)
+	}
+	return p
+}
+
 // findStr finds a key that is a str with this text. It runs no Python code.
 func (table *dictTable) findStr(name *Str) (*dictEntry, Value) {
-	hash := name.Hash()
+	hash, seen := name.Hash(), uint32(0)
 	for entry, p := table.candidate(hash, table.startProbe(hash)); entry != nil; entry, p = table.candidate(hash, p) {
 		key := entry.key.Load()
 		if key == name.Value() {
@@ -192,6 +204,9 @@ func (table *dictTable) findStr(name *Str) (*dictEntry, Value) {
 		if s := key.Str(); s != nil && s.s == name.s {
 			return entry, key
 		}
+		if key.IsZero() {
+			p = table.afterVacancy(hash, p, &seen)
+		}
 	}
 	return nil, Value{}
 }
@@ -199,12 +214,17 @@ func (table *dictTable) findStr(name *Str) (*dictEntry, Value) {
 // find returns the entry of a key, and the key as the entry has it. The result is stale if
 // comparing keys changed the table.
 func (table *dictTable) find(t *Thread, key Value, hash uint32) (*dictEntry, Value, error) {
+	var seen uint32
 	for entry, p := table.candidate(hash, table.startProbe(hash)); entry != nil; entry, p = table.candidate(hash, p) {
 		held := entry.key.Load()
 		if held == key {
 			return entry, held, nil
 		}
-		if held.IsZero() || *table.hash(table.position(entry)) != hash {
+		if held.IsZero() {
+			p = table.afterVacancy(hash, p, &seen)
+			continue
+		}
+		if *table.hash(table.position(entry)) != hash {
 			continue
 		}
 		if equal, err := t.Equal(held, key); equal || err != nil {
@@ -370,24 +390,34 @@ func (d *Dict) insert(key Value, hash uint32, word Value) {
 }
 
 func (table *dictTable) add(key Value, hash uint32, word Value) {
-	table.place(table.filled, key, hash, word)
+	table.fill(table.filled, key, hash, word)
+	if table.mask != 0 {
+		p := table.startProbe(hash)
+		for !table.isFree(*table.index(p.next), hash) {
+			p = p.step()
+		}
+		table.point(p, hash, table.filled)
+	}
 	storeUint32(&table.filled, table.filled+1)
 	storeUint32(&table.inserted, table.inserted+1)
 }
 
-// place fills entry i and indexes it.
-func (table *dictTable) place(i uint32, key Value, hash uint32, word Value) {
+// isFree reports whether an index word can be given to a new key. Taking over that of a deleted key
+// with a like hash keeps the probes short when one key is deleted and added again and again.
+func (table *dictTable) isFree(word, hash uint32) bool {
+	return word == 0 || table.vacated && (word^hash)&^table.mask == 0 && table.entry(word&table.mask-1).key.IsZero()
+}
+
+// point makes an index word lead to entry i.
+func (table *dictTable) point(p probe, hash, i uint32) {
+	storeUint32(table.index(p.next), hash&^table.mask|(i+1))
+}
+
+func (table *dictTable) fill(i uint32, key Value, hash uint32, word Value) {
 	entry := table.entry(i)
 	storeUint32(table.hash(i), hash)
 	entry.value.Store(word)
 	entry.key.Store(key)
-	if table.mask != 0 {
-		p := table.startProbe(hash)
-		for *table.index(p.next) != 0 {
-			p = p.step()
-		}
-		storeUint32(table.index(p.next), hash&^table.mask|(i+1))
-	}
 }
 
 // rebuilt returns a table of the same kind and entries, with room for n.
@@ -449,7 +479,7 @@ func (d *Dict) removeAndUnlock(t *Thread, entry *dictEntry) (old Value) {
 	if entry != nil {
 		table := d.table.Load()
 		old = table.value(entry, entry.key)
-		changed = table.release(entry)
+		changed, table.vacated = table.release(entry), true
 		entry.key.Store(Value{})
 		entry.value.Store(Value{})
 		storeUint32(&d.used, d.used-1)

@@ -109,7 +109,7 @@ func (d *Dict) MoveToEnd(t *Thread, key Value, hash int64, last bool) (value Val
 		table := d.table.Load()
 		switch value = table.value(entry, entry.key); {
 		case last && entry == table.entry(table.filled-1), !last && entry == table.entry(table.first):
-		case table.inserted == table.capacity || !last && (table.first == 0 || table.mask == 0):
+		case table.inserted == table.capacity || !last && table.first == 0:
 			d.table.Store(table.rebuiltMoving(entry, int(d.used), last))
 		default:
 			table.move(entry, last)
@@ -131,14 +131,23 @@ func (d *Dict) KeepLast(t *Thread, n int) {
 
 // move adds the new entry before it deletes the old one, so that a reader always finds one.
 func (table *dictTable) move(entry *dictEntry, last bool) {
-	hash := *table.hash(table.position(entry))
-	if last {
-		table.add(entry.key, hash, entry.value)
-	} else {
-		table.place(table.first-1, entry.key, hash, entry.value)
-		storeUint32(&table.first, table.first-1)
-		storeUint32(&table.inserted, table.inserted+1)
+	from, to := table.position(entry), table.filled
+	if !last {
+		to = table.first - 1
 	}
+	hash := *table.hash(from)
+	table.fill(to, entry.key, hash, entry.value)
+	if table.mask != 0 {
+		p := table.startProbe(hash)
+		for *table.index(p.next) != hash&^table.mask|(from+1) {
+			p = p.step()
+		}
+		table.point(p, hash, to)
+	}
+	table.moved = true
+	storeUint32(&table.first, min(table.first, to))
+	storeUint32(&table.filled, max(table.filled, to+1))
+	storeUint32(&table.inserted, table.inserted+1)
 	entry.key.Store(Value{})
 	entry.value.Store(Value{})
 	table.trim()

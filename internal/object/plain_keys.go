@@ -91,11 +91,14 @@ func plainEqual(a, b Value, depth int) (equal, sure bool) {
 }
 
 func (table *dictTable) findPlain(key Value, hash uint32) (entry *dictEntry, held Value, sure bool) {
+	var seen uint32
 	for entry, p := table.candidate(hash, table.startProbe(hash)); entry != nil; entry, p = table.candidate(hash, p) {
 		if held = entry.key.Load(); held == key {
 			return entry, held, true
 		}
-		if !held.IsZero() && *table.hash(table.position(entry)) == hash {
+		if held.IsZero() {
+			p = table.afterVacancy(hash, p, &seen)
+		} else if *table.hash(table.position(entry)) == hash {
 			if equal, sure := plainEqual(held, key, maxPlainDepth); equal || !sure {
 				return entry, held, sure
 			}

@@ -2,7 +2,7 @@
 import heapq
 import itertools
 import threading
-from collections import defaultdict, deque
+from collections import OrderedDict, defaultdict, deque
 
 table, members, problems, stop = {}, set(), [], threading.Event()
 
@@ -52,3 +52,10 @@ for thread in sorters:
 for thread in sorters:
     thread.join()
 print(shared == list(range(1999, -1, -1)))
+
+recent, vanished = OrderedDict.fromkeys(range(20)), []
+mover = threading.Thread(target=lambda: [recent.move_to_end(n % 20, n % 3) for n in range(30_000)])
+mover.start()
+while mover.is_alive():
+    vanished += [key for key in range(20) if key not in recent]
+print(vanished, sorted(recent) == list(range(20)))
