@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/taipan-py/taipan/internal/object"
@@ -225,13 +226,16 @@ func (l *RecursiveLock) Reset(owner uint64, depth int) {
 // Owner returns the Ident of the thread that has the lock, or zero.
 func (l *RecursiveLock) Owner() uint64 { return l.owner.Load() }
 
-// pinning records that a thread's goroutine stays on one kernel thread.
-type pinning struct{ pinned bool }
+// pinning records the kernel thread on which a thread's goroutine stays, or zero.
+type pinning struct{ kernelID atomic.Int32 }
 
 // Pin gives the thread a kernel thread of its own, so that what the kernel knows of that is its own.
 func Pin(t *object.Thread) {
-	if state := object.ThreadState[pinning](t); !state.pinned {
-		state.pinned = true
+	if KernelID(t) == 0 {
 		runtime.LockOSThread()
+		object.ThreadState[pinning](t).kernelID.Store(int32(syscall.Gettid()))
 	}
 }
+
+// KernelID returns the kernel's number for any thread that is pinned, and otherwise zero.
+func KernelID(t *object.Thread) int32 { return object.ThreadState[pinning](t).kernelID.Load() }

@@ -118,6 +118,20 @@ func getNanoseconds(t *Thread, clock int32) (int64, error) {
 	return reading.Nano(), t.RaiseOS(err)
 }
 
+// Return the clock of a thread's CPU time.
+//
+//taipan:def module.pthread_getcpuclockid(thread_id, /)
+func threadClock(t *Thread, ident int64) (int64, error) {
+	const perThreadScheduled = 6 // Linux puts the kind of clock below the inverted number of its thread
+	wait.Pin(t)
+	for _, other := range t.Interp.Threads() {
+		if id := wait.KernelID(other); other.Ident == uint64(ident) && id != 0 {
+			return int64(^id<<3 | perThreadScheduled), nil
+		}
+	}
+	return 0, t.RaiseOS(unix.ESRCH)
+}
+
 // Set a clock, in seconds.
 //
 //taipan:def module.clock_settime(clk_id, time, /)

@@ -168,6 +168,28 @@ func fast_getNanoseconds(t *object.Thread, self, a0, a1, a2 object.Value) (objec
 	return object.NewInt64(r), nil
 }
 
+var sig_threadClock = object.Signature{Name: "pthread_getcpuclockid", Params: []string{"thread_id"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
+
+func call_threadClock(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
+	return sig_threadClock.CallFast(t, self, args, fast_threadClock)
+}
+
+func fast_threadClock(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
+	var v0 int64
+	if a0.IsSmallInt() {
+		v0 = a0.SmallInt()
+	} else if x, err := t.AsInt64(a0); err != nil {
+		return object.Value{}, err
+	} else {
+		v0 = x
+	}
+	r, failure := threadClock(t, v0)
+	if failure != nil {
+		return object.Value{}, failure
+	}
+	return object.NewInt64(r), nil
+}
+
 var sig_setTime = object.Signature{Name: "clock_settime", Params: []string{"clk_id", "time"}, PositionalOnly: 2, Positional: 2, Required: 0b11, VarArgs: false, VarKeywords: false}
 
 func call_setTime(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
@@ -283,6 +305,7 @@ var defs_clock_module = [...]object.Def{
 	{Name: "thread_time_ns", Doc: "Return thread_time() in nanoseconds.", TextSignature: "($module, /)", Call: call_threadNanoseconds, Signature: &sig_threadNanoseconds, Fast: fast_threadNanoseconds, MinArgs: 0, MaxArgs: 0},
 	{Name: "clock_gettime", Doc: "Return a clock's time in seconds.", TextSignature: "($module, clk_id, /)", Call: call_getTime, Signature: &sig_getTime, Fast: fast_getTime, MinArgs: 1, MaxArgs: 1},
 	{Name: "clock_gettime_ns", Doc: "Return a clock's time in nanoseconds.", TextSignature: "($module, clk_id, /)", Call: call_getNanoseconds, Signature: &sig_getNanoseconds, Fast: fast_getNanoseconds, MinArgs: 1, MaxArgs: 1},
+	{Name: "pthread_getcpuclockid", Doc: "Return the clock of a thread's CPU time.", TextSignature: "($module, thread_id, /)", Call: call_threadClock, Signature: &sig_threadClock, Fast: fast_threadClock, MinArgs: 1, MaxArgs: 1},
 	{Name: "clock_settime", Doc: "Set a clock, in seconds.", TextSignature: "($module, clk_id, time, /)", Call: call_setTime, Signature: &sig_setTime, Fast: fast_setTime, MinArgs: 2, MaxArgs: 2},
 	{Name: "clock_settime_ns", Doc: "Set a clock, in nanoseconds.", TextSignature: "($module, clk_id, time, /)", Call: call_setNanoseconds, Signature: &sig_setNanoseconds, Fast: fast_setNanoseconds, MinArgs: 2, MaxArgs: 2},
 	{Name: "clock_getres", Doc: "Return a clock's resolution in seconds.", TextSignature: "($module, clk_id, /)", Call: call_resolution, Signature: &sig_resolution, Fast: fast_resolution, MinArgs: 1, MaxArgs: 1},

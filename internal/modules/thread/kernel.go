@@ -20,9 +20,9 @@ const (
 // Return the number by which the kernel knows the thread.
 //
 //taipan:def module.get_native_id()
-func getNativeID(t *Thread) int {
+func getNativeID(t *Thread) int64 {
 	wait.Pin(t)
-	return unix.Gettid()
+	return int64(wait.KernelID(t))
 }
 
 // Give the kernel a name for the thread.

@@ -14,7 +14,7 @@ func call_getNativeID(t *object.Thread, self object.Value, args object.Args) (ob
 
 func fast_getNativeID(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
 	r := getNativeID(t)
-	return object.NewInt(r), nil
+	return object.NewInt64(r), nil
 }
 
 var sig_setName = object.Signature{Name: "set_name", Params: []string{"name"}, PositionalOnly: 0, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
