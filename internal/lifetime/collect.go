@@ -63,6 +63,7 @@ func forgetStaleReferences(t *Thread) *reach.Walk {
 		}
 		vm.ClearDeadTemporaries(f, callee, liveness[code])
 	}
+	w.Suspended = func(f *object.Frame) { vm.ClearYielded(f, liveness[f.Unit.Code]) }
 	w.Unit = func(u *object.Unit) { units[u] = true }
 	w.Reached = func(v Value) {
 		if v.IsExactly(object.CodeType) {

@@ -26,6 +26,8 @@ type Walk struct {
 	// Frame, if set, is told of each running or suspended frame, before its registers are read.
 	// callee is the frame that it has called, or nil.
 	Frame func(f, callee *object.Frame)
+	// Suspended, which is set along with Frame, is then also told of a suspended one.
+	Suspended func(f *object.Frame)
 	// Unit, if set, is told of each unit that a function or a frame has.
 	Unit func(*object.Unit)
 
@@ -162,6 +164,7 @@ func (w *Walk) follow(v Value) {
 		w.visitAll(g.Name, g.QualName, g.Async)
 		if w.Frame != nil && g.State == object.GeneratorSuspended {
 			w.Frame(&g.Frame, nil)
+			w.Suspended(&g.Frame)
 		}
 		w.followFrame(&g.Frame)
 	default:

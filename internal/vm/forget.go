@@ -18,6 +18,15 @@ func ClearDeadTemporaries(f, callee *Frame, live *bytecode.LiveSets) {
 	}
 }
 
+// ClearYielded forgets the temporary that a suspended generator has just yielded.
+func ClearYielded(f *Frame, live *bytecode.LiveSets) {
+	code, pc := f.Unit.Code, f.PC()
+	in := code.Instrs[pc]
+	if r := int(in.B); in.Op == bytecode.Yield && r >= len(code.Variables) && r < code.NumRegisters && (in.B == in.A || !live.Live(pc+1, r)) {
+		*f.Register(r) = Value{}
+	}
+}
+
 // callsOnlyFunctions reports whether instruction pc has specialised to calls that leave its spare register alone.
 func (u *Unit) callsOnlyFunctions(pc int) bool {
 	chain := u.Chain(pc, nil)
