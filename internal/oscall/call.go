@@ -86,6 +86,14 @@ func Do(t *Thread, call func() error) (err error) {
 	}
 }
 
+// Brief is a cheaper Do, for a call that no signal could cut short, such as one on a regular file.
+func Brief(t *Thread, call func() error) (err error) {
+	if t.Blocking(func() { err = call() }); err == syscall.EINTR {
+		return Do(t, call)
+	}
+	return err
+}
+
 // Get is Do for a call with a result.
 func Get[T any](t *Thread, call func() (T, error)) (result T, err error) {
 	err = Do(t, func() (err error) {

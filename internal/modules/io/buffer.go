@@ -62,7 +62,7 @@ func (b *buffer) WriteOut(t *Thread) {
 		b.tracking.Track(t, b)
 		return
 	}
-	defer b.lock.release()
+	defer b.lock.release(t)
 	_ = b.flushOutput(t) // the data stays, so the owner's next flush fails too
 }
 

@@ -43,7 +43,7 @@ func (s *buffered) init(t *Thread, raw Value, size int) (err error) {
 	if err := s.enter(t); err != nil {
 		return err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	s.raw.Store(Value{})
 	s.file.Store(nil)
 	s.release(t)
@@ -114,7 +114,7 @@ func (s *buffered) begin(t *Thread, action string) error {
 		err = t.Raise(object.ValueError, "%s closed file", action)
 	}
 	if err != nil {
-		s.lock.release()
+		s.lock.release(t)
 	}
 	return err
 }
@@ -248,7 +248,7 @@ func (s *buffered) close(t *Thread) error {
 	if err := s.enter(t); err != nil {
 		return err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	_, err := s.delegate(t, nameClose)
 	s.release(t)
 	return chain(t, flushErr, err)
@@ -281,7 +281,7 @@ func (s *buffered) flush(t *Thread) error {
 	if err := s.begin(t, "flush of"); err != nil {
 		return err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	if err := s.flushOutput(t); err != nil {
 		return err
 	}
@@ -296,7 +296,7 @@ func (s *buffered) writeBytes(t *Thread, data []byte) (int, error) {
 	if err := s.begin(t, "write to"); err != nil {
 		return 0, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	return len(data), s.write(t, data)
 }
 
@@ -311,7 +311,7 @@ func (s *buffered) readBytes(t *Thread, size optionalSize) (Value, error) {
 	if err := s.begin(t, "read of"); err != nil {
 		return Value{}, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	if size < 0 {
 		return s.readAll(t)
 	}
@@ -326,7 +326,7 @@ func (s *buffered) read1(t *Thread, size int) (Value, error) {
 	if err := s.begin(t, "read of"); err != nil {
 		return Value{}, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	if size < 0 {
 		size = s.size
 	}
@@ -367,7 +367,7 @@ func (s *buffered) peek(t *Thread, _ int) (Value, error) {
 	if err := s.begin(t, "peek of"); err != nil {
 		return Value{}, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	err := s.flushOutput(t)
 	if err == nil && len(s.unread()) == 0 {
 		_, err = s.fill(t)
@@ -403,7 +403,7 @@ func (s *buffered) fillTarget(t *Thread, target Value, once bool) (Value, error)
 	if err := s.begin(t, "readinto of"); err != nil {
 		return Value{}, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	return countOrNone(s.readInto(t, memory.Data, once))
 }
 
@@ -415,7 +415,7 @@ func (s *buffered) readline(t *Thread, limit optionalSize) (Value, error) {
 	if err := s.begin(t, "readline of"); err != nil {
 		return Value{}, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	return s.readLine(t, int(limit))
 }
 
@@ -444,7 +444,7 @@ func (s *buffered) seekTo(t *Thread, target Value, whence int32) (int64, error) 
 	if err := s.begin(t, "seek of"); err != nil {
 		return 0, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	if err := checkAble(t, s.raw.Load().OrNone(), nameSeekable); err != nil {
 		return 0, err
 	}
@@ -467,7 +467,7 @@ func (s *buffered) tell(t *Thread) (int64, error) {
 	if err := s.lock.acquire(t); err != nil {
 		return 0, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	position, err := s.rawMove(t, nameTell)
 	return max(position-int64(len(s.unread())-len(s.output)), 0), err
 }
@@ -481,7 +481,7 @@ func (s *buffered) truncate(t *Thread, size Value) (Value, error) {
 	if err := s.begin(t, "truncate of"); err != nil {
 		return Value{}, err
 	}
-	defer s.lock.release()
+	defer s.lock.release(t)
 	if !s.writable {
 		return Value{}, unsupported(t, "truncate")
 	}

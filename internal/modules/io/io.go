@@ -7,7 +7,6 @@ package io
 //go:generate go run ../../gen/natives
 
 import (
-	"sync"
 	"syscall"
 	"time"
 
@@ -166,49 +165,78 @@ func chain(t *Thread, earlier, later error) error {
 	return object.Chain(later, t.AsException(earlier).Value())
 }
 
-// streamLock is held while a stream calls the layer below, which may block or run Python code.
+// streamLock is held while a stream calls the layer below, which may block or run Python code. It
+// stands on an object.Mutex so that a stream that one thread uses pays for no atomic instruction.
 type streamLock struct {
-	mutex sync.Mutex
-	owner object.Shared[Thread]
-	depth int
+	mutex    object.Mutex // guards owner and released
+	owner    object.Shared[Thread]
+	released chan struct{} // nil unless a thread is waiting
+	depth    int
 }
 
 func (l *streamLock) heldBy(t *Thread) bool { return l.owner.Load() == t }
 
 func (l *streamLock) try(t *Thread) bool {
-	if !l.mutex.TryLock() {
-		return false
+	t.Lock(&l.mutex)
+	free := l.owner.Load() == nil
+	if free {
+		l.owner.Store(t)
 	}
-	l.owner.Store(t)
-	return true
+	t.Unlock(&l.mutex)
+	return free
 }
 
 // acquire takes the lock, which the thread may already hold.
 func (l *streamLock) acquire(t *Thread) error {
-	switch {
-	case l.try(t):
-	case l.heldBy(t):
-		l.depth++
-	case t.Interp.Finalizing.Load():
-		// The holder may be a daemon thread that will never let go.
-		for deadline := time.Now().Add(time.Second); !l.try(t); {
-			if time.Now().After(deadline) {
-				return t.Raise(object.PythonFinalizationError, "could not acquire the lock of a stream at interpreter shutdown, possibly due to daemon threads")
-			}
-			t.Blocking(func() { time.Sleep(time.Millisecond) })
+	for !l.try(t) {
+		if l.heldBy(t) {
+			l.depth++
+			break
 		}
-	default:
-		t.Blocking(l.mutex.Lock)
-		l.owner.Store(t)
+		if !l.await(t) {
+			return t.Raise(object.PythonFinalizationError, "could not acquire the lock of a stream at interpreter shutdown, possibly due to daemon threads")
+		}
 	}
 	return nil
 }
 
-func (l *streamLock) release() {
+// await waits for a release. At shutdown it gives up, because the holder may be a daemon thread.
+func (l *streamLock) await(t *Thread) (released bool) {
+	t.Lock(&l.mutex)
+	if l.released == nil && l.owner.Load() != nil {
+		l.released = make(chan struct{})
+	}
+	signal := l.released
+	t.Unlock(&l.mutex)
+	if signal == nil {
+		return true
+	}
+	var patience <-chan time.Time
+	if t.Interp.Finalizing.Load() {
+		patience = time.After(time.Second)
+	}
+	t.Blocking(func() {
+		select {
+		case <-signal:
+			released = true
+		case <-patience:
+		}
+	})
+	return released
+}
+
+func (l *streamLock) release(t *Thread) {
 	if l.depth > 0 {
 		l.depth--
 		return
 	}
+	t.Lock(&l.mutex)
 	l.owner.Store(nil)
-	l.mutex.Unlock()
+	signal := l.released
+	if signal != nil {
+		l.released = nil
+	}
+	if t.Unlock(&l.mutex); signal != nil {
+		close(signal)
+	}
 }

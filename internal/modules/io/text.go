@@ -129,7 +129,7 @@ func (s *text) init(t *Thread, buffer Value, encoding, errors, newline *object.S
 	t.Unlock(&s.output.mutex)
 	if s.input.lock.try(t) {
 		s.input.forget()
-		s.input.lock.release()
+		s.input.lock.release(t)
 	}
 	return s.install(t, f)
 }
@@ -343,7 +343,7 @@ func (s *text) write(t *Thread, str *object.Str) (int, error) {
 		err = callVoid(t, f.buffer, nameFlush)
 	}
 	if in := &s.input; err == nil && f.decoder != nil && in.lock.try(t) {
-		defer in.lock.release()
+		defer in.lock.release(t)
 		if in.hasSnapshot { // otherwise the stream has no position, and what was read ahead still counts
 			in.forget()
 		}
@@ -366,7 +366,7 @@ func (o *textOutput) send(t *Thread, more string, f *textFormat) error {
 	if err := o.sending.acquire(t); err != nil {
 		return err
 	}
-	defer o.sending.release()
+	defer o.sending.release(t)
 	t.Lock(&o.mutex)
 	data := o.pending
 	o.pending, o.spare = o.spare[:0], nil
@@ -404,9 +404,9 @@ func (o *textOutput) WriteOut(t *Thread) {
 		o.tracking.Track(t, o)
 		return
 	}
-	defer o.sending.release()
+	defer o.sending.release(t)
 	if b := f.exact.buffer; b.lock.try(t) {
-		defer b.lock.release()
+		defer b.lock.release(t)
 		if b.rewind(t) != nil {
 			return
 		}

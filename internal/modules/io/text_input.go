@@ -101,7 +101,7 @@ func (s *text) read(t *Thread, size optionalSize) (Value, error) {
 		return Value{}, err
 	}
 	in := &s.input
-	defer in.lock.release()
+	defer in.lock.release(t)
 	if size < 0 {
 		data, err := f.readBytes(t, nameRead)
 		if err == nil {
@@ -144,7 +144,7 @@ func (s *text) readline(t *Thread, limit int) (Value, error) {
 		return Value{}, err
 	}
 	in := &s.input
-	defer in.lock.release()
+	defer in.lock.release(t)
 	var line []byte
 	for more := true; ; {
 		part := in.unread()
@@ -181,6 +181,9 @@ func (s *text) readline(t *Thread, limit int) (Value, error) {
 func (s *text) next(t *Thread) (line Value, err error) {
 	s.telling = false
 	if s.Value().IsExactly(textType) {
+		if line := s.lineInChunk(t); !line.IsZero() {
+			return line, nil
+		}
 		line, err = s.readline(t, -1)
 	} else {
 		line, err = readlineOfSubclass(t, s.Value())
@@ -193,6 +196,27 @@ func (s *text) next(t *Thread) (line Value, err error) {
 		return Value{}, nil
 	}
 	return line, nil
+}
+
+// lineInChunk is the usual case of readline: a whole line of a read-only file is already decoded.
+// Otherwise it returns zero.
+func (s *text) lineInChunk(t *Thread) (line Value) {
+	f, in := s.format.Load(), &s.input
+	if f == nil || f.writable || f.exact == nil {
+		return Value{}
+	}
+	if raw := f.exact.file.Load(); raw == nil || raw.closed() {
+		return Value{}
+	}
+	// Nothing here blocks, so the stream's lock need only be kept from being taken.
+	t.Lock(&in.lock.mutex)
+	if in.lock.owner.Load() == nil {
+		if end := f.newline.lineEnd(in.unread()); end >= 0 {
+			line = newPart(in.take(end))
+		}
+	}
+	t.Unlock(&in.lock.mutex)
+	return line
 }
 
 func readlineOfSubclass(t *Thread, self Value) (Value, error) {
@@ -272,7 +296,7 @@ func (s *text) tell(t *Thread) (Value, error) {
 	if err := in.lock.acquire(t); err != nil {
 		return Value{}, err
 	}
-	defer in.lock.release()
+	defer in.lock.release(t)
 	position, err := t.CallMethod(f.buffer, nameTell)
 	if err != nil || f.decoder == nil || !in.hasSnapshot {
 		return position, err
@@ -377,7 +401,7 @@ func (s *text) seek(t *Thread, target Value, whence int32) (Value, error) {
 	if err != nil {
 		return Value{}, err
 	}
-	defer s.input.lock.release()
+	defer s.input.lock.release(t)
 	if whence == seekEnd {
 		return s.seekToEnd(t, f)
 	}

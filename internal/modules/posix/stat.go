@@ -59,14 +59,14 @@ func stat(t *Thread, path oscall.PathOrFD, dir dirFD, follow bool) (Value, error
 		oscall.FlushWriters(t)
 	}
 	var s unix.Stat_t
-	err = call(t, func() error {
+	err = oscall.Brief(t, func() error {
 		if path.IsFD {
 			return unix.Fstat(path.FD, &s)
 		}
 		return unix.Fstatat(int(dir), path.Name, &s, flags)
-	}, path.Object)
+	})
 	if err != nil {
-		return Value{}, err
+		return Value{}, t.RaiseOS(err, path.Object)
 	}
 	return newStatResult(t, &s), nil
 }

@@ -1,4 +1,5 @@
 import io
+import threading
 
 for encoding in "utf-8", "utf-16", "euc_jp":
     with open("text", "w", encoding=encoding, newline="") as f:
@@ -37,3 +38,23 @@ with shared.getbuffer():
         shared.write(b"z")
     except BufferError as error:
         print(error)
+
+with open("lines", "w") as f:
+    f._CHUNK_SIZE = 64
+
+    def write_lines(name):
+        for i in range(2000):
+            f.write(f"{name} {i}\n")
+
+    threads = [threading.Thread(target=write_lines, args=[name]) for name in "abc"]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+with open("lines") as f:
+    rows = [line.split() for line in f]
+print([[int(i) for who, i in rows if who == name] == list(range(2000)) for name in "abc"])
+
+duplex = io.TextIOWrapper(io.BufferedRWPair(io.BytesIO(b"one\ntwo\n"), io.BytesIO()), "ascii")
+duplex.write(duplex.readline())
+print(duplex.readline())
