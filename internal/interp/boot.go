@@ -44,7 +44,9 @@ func Start(options *config.Config) (*Thread, error) {
 	in := object.NewInterpreter()
 	t, c := in.Main, config.Of(in.Main)
 	*c = *options
-	c.Locate()
+	if c.Installation.Prefix == "" {
+		c.Locate()
+	}
 	in.JIT, in.BytesWarning, in.DevMode = c.JIT, c.BytesWarning > 0, c.DevMode
 	if err := t.Protect(func() error { return boot(t, c) }); err != nil {
 		defer t.Close()

@@ -21,7 +21,7 @@ import (
 func cachedCode(t *Thread, key, filename string, stamp uint64, read func() (string, error)) (*object.Code, error) {
 	c := config.Of(t)
 	key += "." + strconv.Itoa(c.Optimize)
-	if data := c.Installation.Cached(key, stamp); data != nil {
+	if data := cached(c.Installation, key, stamp); data != nil {
 		if code, err := bytecode.DecodeShared(object.ViewString(data), data); err == nil && code.Filename == filename {
 			return object.NewCode(code), nil
 		}
@@ -35,7 +35,7 @@ func cachedCode(t *Thread, key, filename string, stamp uint64, read func() (stri
 		return nil, err
 	}
 	if data, err := bytecode.Encode(nil, code.Code); err == nil {
-		c.Installation.Cache(key, stamp, data)
+		cache(c.Installation, key, stamp, data)
 	}
 	return code, nil
 }

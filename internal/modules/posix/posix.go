@@ -141,7 +141,7 @@ func ToID(t *Thread, v Value, kind string) (ID, error) {
 //
 //taipan:def module._create_environ()
 func environment(t *Thread) *object.Dict {
-	entries := syscall.Environ()
+	entries := currentEnvironment(t)
 	dict := object.NewDictSized(t, len(entries))
 	for _, entry := range entries {
 		if name, value, found := strings.Cut(entry, "="); found {
@@ -159,7 +159,7 @@ func putenv(t *Thread, name, value oscall.Name) error {
 		return t.Raise(object.ValueError, "illegal environment variable name")
 	}
 	args := []Value{object.NewBytesFromString(string(name)), object.NewBytesFromString(string(value))}
-	return audited(t, "os.putenv", args, func() error { return syscall.Setenv(string(name), string(value)) })
+	return audited(t, "os.putenv", args, func() error { return object.State[variables](t).set(string(name), string(value)) })
 }
 
 // Remove an environment variable.
@@ -169,7 +169,7 @@ func unsetenv(t *Thread, name oscall.Name) error {
 	if name == "" || strings.Contains(string(name), "=") {
 		return t.RaiseOS(unix.EINVAL)
 	}
-	return audited(t, "os.unsetenv", []Value{object.NewBytesFromString(string(name))}, func() error { return syscall.Unsetenv(string(name)) })
+	return audited(t, "os.unsetenv", []Value{object.NewBytesFromString(string(name))}, func() error { return object.State[variables](t).unset(string(name)) })
 }
 
 // Return the str or bytes that a path-like object stands for.

@@ -108,7 +108,7 @@ func toArgv(t *Thread, function string, v Value) ([]string, error) {
 // toEnvironment converts a mapping, or None for the process's own.
 func toEnvironment(t *Thread, function string, v Value) ([]string, error) {
 	if v == object.None {
-		return syscall.Environ(), nil
+		return currentEnvironment(t), nil
 	}
 	if v.Type().GetItem == nil {
 		return nil, t.Raise(object.TypeError, "%s: environment must be a mapping object", function)
@@ -159,7 +159,7 @@ func system(t *Thread, command oscall.Name) (int, error) {
 	if err := object.Hooks.Audit(t, "os.system", object.NewBytesFromString(string(command))); err != nil {
 		return 0, err
 	}
-	attributes := &syscall.ProcAttr{Env: syscall.Environ(), Files: inheritedDescriptors(false)}
+	attributes := &syscall.ProcAttr{Env: currentEnvironment(t), Files: inheritedDescriptors(false)}
 	pid, err := spawn(t, []string{"/bin/sh"}, []string{"sh", "-c", string(command)}, attributes, -1)
 	if err != nil {
 		return -1, nil
@@ -192,7 +192,7 @@ func forkExec(t *Thread, arguments, executables Value, closeOthers bool, kept *o
 			files.set(child, uintptr(parent))
 		}
 	}
-	attributes := &syscall.ProcAttr{Files: files, Env: syscall.Environ(), Sys: &syscall.SysProcAttr{Setsid: newSession, Setpgid: group >= 0, Pgid: int(group)}}
+	attributes := &syscall.ProcAttr{Files: files, Env: currentEnvironment(t), Sys: &syscall.SysProcAttr{Setsid: newSession, Setpgid: group >= 0, Pgid: int(group)}}
 	var argv []string
 	paths, err := toNames(t, executables)
 	if err == nil && arguments != object.None {
