@@ -158,3 +158,11 @@ func (layout *Layout) refill() unsafe.Pointer {
 	unpin()
 	return object
 }
+
+// SizeAt returns the size of the allocation that starts at p, or zero if that is not known.
+func SizeAt(p unsafe.Pointer) uintptr {
+	if base, s, _ := findObject(uintptr(p), 0, 0); base == uintptr(p) {
+		return s.size
+	}
+	return 0
+}

@@ -12,3 +12,6 @@ func (p *Pool) claim(*Layout) {}
 
 // New returns a zeroed object.
 func (layout *Layout) New() unsafe.Pointer { return layout.one() }
+
+// SizeAt returns the size of the allocation that starts at p, or zero if that is not known.
+func SizeAt(unsafe.Pointer) uintptr { return 0 }

@@ -50,8 +50,8 @@ func collectGarbage() {
 	}
 }
 
-// forgetStaleReferences drops what only dead temporaries and the interpreter's caches hold. The walk
-// that it returns keeps nothing alive.
+// forgetStaleReferences drops what only dead temporaries, outgrown storage and the interpreter's
+// caches hold. The walk that it returns keeps nothing alive.
 func forgetStaleReferences(t *Thread) *reach.Walk {
 	w := reach.NewWalk(t)
 	liveness, units := map[*object.Code]*bytecode.LiveSets{}, map[*object.Unit]bool{}
@@ -66,7 +66,7 @@ func forgetStaleReferences(t *Thread) *reach.Walk {
 	w.Suspended = func(f *object.Frame) { vm.ClearYielded(f, liveness[f.Unit.Code]) }
 	w.Unit = func(u *object.Unit) { units[u] = true }
 	w.Reached = func(v Value) {
-		if v.IsExactly(object.CodeType) {
+		if v.ClearOutgrown(); v.IsExactly(object.CodeType) {
 			codes = append(codes, object.Cast[object.Code](v))
 		}
 	}

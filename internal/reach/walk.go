@@ -195,9 +195,10 @@ func (w *Walk) followUnit(u *object.Unit) {
 // that compiled code has not written.
 func (w *Walk) followWords(words []Value) {
 	const lowestHeapAddress = 1 << 32
-	for _, v := range words {
-		if v.IsPointer() && v.Bits() >= lowestHeapAddress && v.Bits()%8 == 0 && w.isObject(v) {
-			w.visit(v)
+	for i := range words {
+		bits := *(*uint64)(unsafe.Pointer(&words[i])) // Go dies of a small integer among its stack's pointers
+		if bits >= lowestHeapAddress && bits < object.FloatBias && bits%8 == 0 && w.isObject(words[i]) {
+			w.visit(words[i])
 		}
 	}
 }

@@ -69,6 +69,13 @@ def main():
     del handler
     report("generator that its own traceback holds")
 
+    grown, table = [Noisy("item")], {0: Noisy("value")}
+    for i in range(1, 9):
+        grown.append(i)
+        table[i] = i
+    del grown[0], table[0]
+    report("removed after the container grew")
+
     class Local:
         def method(self):
             return __class__
