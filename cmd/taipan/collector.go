@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// headroom is the least that a program may allocate between two collections.
-	headroom = 32 << 20
+	// The headroom is the least that a program may allocate between two collections. It starts small,
+	// since touching fresh memory costs more than a few collections do, and grows with each one.
+	firstHeadroom, headroomStep, lastHeadroom = 20 << 20, 2 << 20, 48 << 20
 	// minimumGoal is the heap at which Go first collects, at 100 percent. It scales with the percentage.
 	minimumGoal = 4 << 20
 )
@@ -24,18 +25,16 @@ func paceCollector() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
-	debug.SetGCPercent(100 * headroom / minimumGoal)
-	afterCollection(adjustPace)
+	debug.SetGCPercent(100 * firstHeadroom / minimumGoal)
+	afterCollection(firstHeadroom)
 }
 
-func afterCollection(action func()) {
-	runtime.AddCleanup(new(*byte), func(action func()) { action() }, action)
-}
+func afterCollection(headroom int) { runtime.AddCleanup(new(*byte), adjustPace, headroom) }
 
-func adjustPace() {
+func adjustPace(headroom int) {
 	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(sample)
 	live := max(int(sample[0].Value.Uint64()), minimumGoal)
 	debug.SetGCPercent(max(100, 100*headroom/live))
-	afterCollection(adjustPace)
+	afterCollection(min(headroom+headroomStep, lastHeadroom))
 }

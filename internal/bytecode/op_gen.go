@@ -136,6 +136,7 @@ const (
 	MulFloat                        // floats
 	TrueDivFloat                    // floats
 	BinaryWideInt                   // ints of 64 bits
+	BinaryIntBool                   // a small int and a bool
 	BinaryHugeInt                   // ints from 0 to 2**128, as hashes and random number generators use
 	BinaryFloat                     // floats
 	BinaryIntFloat                  // an int and a float
@@ -207,7 +208,7 @@ const (
 // NumGeneric opcodes come from the compiler; the rest of NumOps are specialised.
 const (
 	NumGeneric = 78
-	NumOps     = 198
+	NumOps     = 199
 )
 
 var infos = [NumOps]Info{
@@ -343,6 +344,7 @@ var infos = [NumOps]Info{
 	MulFloat:              {Name: "MulFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	TrueDivFloat:          {Name: "TrueDivFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	BinaryWideInt:         {Name: "BinaryWideInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
+	BinaryIntBool:         {Name: "BinaryIntBool", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	BinaryHugeInt:         {Name: "BinaryHugeInt", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	BinaryFloat:           {Name: "BinaryFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},
 	BinaryIntFloat:        {Name: "BinaryIntFloat", Family: Binary, Pure: false, Ends: false, Operands: []Operand{{FieldA, RoleOut, 1, 0, 0}, {FieldB, RoleValue, 1, 0, 0}, {FieldC, RoleValue, 1, 0, 0}, {FieldX, RoleBinary, 1, 0, 0}}},

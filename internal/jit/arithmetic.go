@@ -216,6 +216,8 @@ func (b *builder) IntOperator(x, y *val) *val {
 	return b.wideVal(results[0])
 }
 
+func (b *builder) BoolToInt(v *val) *val { return b.intVal(b.raw(v), 0, 1) }
+
 // ToFloat passes an int that a float holds exactly.
 func (b *builder) ToFloat(x *val) *val {
 	const exact = 1 << 53

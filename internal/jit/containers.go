@@ -135,14 +135,7 @@ func (b *builder) StrCompare(x, y *val) *val {
 
 func (b *builder) HasItem(sequence, item *val) *val {
 	g := b.g
-	var members []*val
-	if sequence.virtual {
-		members = sequence.fields
-	} else if tuple := sequence.known.Tuple(); tuple != nil && tuple.Len() <= maxInlineDisplay {
-		for _, member := range tuple.Items() {
-			members = append(members, b.Known(member))
-		}
-	}
+	members, _ := b.itemsOf(sequence)
 	if len(members) > 0 && !b.cautious() && !slices.ContainsFunc(members, func(v *val) bool { return v.kind != intKind }) {
 		if item = b.Int(item); item == nil {
 			return nil

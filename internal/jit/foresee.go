@@ -62,15 +62,29 @@ func (b *builder) foresee() bool {
 		b.refine(into, b.newVirtual(into.shape, slices.Concat(into.fields, from.fields)))
 		return true
 	case bytecode.ListExtend:
-		into, from := b.get(s.A), b.operand(s.B)
-		if !into.isPending(object.ListType) || !from.isPending(object.TupleType) && from.known != object.EmptyTuple.Value() ||
-			len(into.fields)+len(from.fields) > maxInlineDisplay {
+		into := b.get(s.A)
+		items, known := b.itemsOf(b.operand(s.B))
+		if !into.isPending(object.ListType) || !known || len(into.fields)+len(items) > maxInlineDisplay {
 			return false
 		}
-		b.refine(into, b.newVirtual(into.shape, slices.Concat(into.fields, from.fields)))
+		b.refine(into, b.newVirtual(into.shape, slices.Concat(into.fields, items)))
 		return true
 	}
 	return false
+}
+
+// itemsOf returns the items of a short tuple that is virtual or constant.
+func (b *builder) itemsOf(v *val) (items []*val, known bool) {
+	if v.isPending(object.TupleType) {
+		return v.fields, true
+	}
+	if !v.isConst || v.shape != &object.TupleType.Root || v.known.Tuple().Len() > maxInlineDisplay {
+		return nil, false
+	}
+	for _, item := range v.known.Tuple().Items() {
+		items = append(items, b.Known(item))
+	}
+	return items, true
 }
 
 func (b *builder) hasRun() bool {

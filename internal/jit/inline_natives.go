@@ -17,14 +17,16 @@ func (b *builder) inlineNative(name string, self *val) (result *val, done bool) 
 		return nil, false
 	}
 	args := b.arguments()
-	switch len(args) {
-	case 0:
+	switch n := len(args); {
+	case n >= 2 && (name == "builtins.min" || name == "builtins.max"):
+		result = b.extreme(args, name == "builtins.max")
+	case n == 0:
 		if name == "list.pop" {
 			result = b.popLast(self)
 		}
-	case 1:
+	case n == 1:
 		result = b.nativeOfOne(name, self, args[0])
-	case 2:
+	case n == 2:
 		result = b.nativeOfTwo(name, self, args[0], args[1])
 	}
 	if result == nil && b.state != nil {
@@ -137,37 +139,52 @@ func (b *builder) numeric(name string, x *val) *val {
 }
 
 func (b *builder) nativeOfTwo(name string, self, x, y *val) *val {
-	g := b.g
 	if name == "dict.get" {
 		return b.dictGet(self, x, y)
 	}
-	if name != "builtins.min" && name != "builtins.max" && name != "builtins.divmod" || b.likely(x, 0) != b.likely(y, 1) {
+	if name != "builtins.divmod" || b.likely(x, 0) != &object.IntType.Root || b.likely(y, 1) != &object.IntType.Root {
 		return nil
 	}
-	if x = b.number(x, 0); x == nil {
+	if x = b.Int(x); x == nil {
 		return nil
 	}
-	if y = b.number(y, 1); y == nil {
+	if y = b.Int(y); y == nil {
 		return nil
 	}
-	if name == "builtins.divmod" {
-		if x.kind != intKind {
+	if quotient := b.IntFloorDiv(x, y); quotient != nil {
+		return b.tupleOf(quotient, b.IntMod(x, y))
+	}
+	return nil
+}
+
+// extreme is min or max of several numbers of one kind.
+func (b *builder) extreme(args []*val, greatest bool) (best *val) {
+	g := b.g
+	for i, arg := range args {
+		if b.likely(arg, min(i, 1)) != b.likely(args[0], 0) {
 			return nil
 		}
-		if quotient := b.IntFloorDiv(x, y); quotient != nil {
-			return b.tupleOf(quotient, b.IntMod(x, y))
+	}
+	for i, arg := range args {
+		if arg = b.number(arg, min(i, 1)); arg == nil {
+			return nil
 		}
-		return nil
+		if best == nil {
+			best = arg
+			continue
+		}
+		// A later one wins only if it is strictly better.
+		lesser, greater := b.raw(arg), b.raw(best)
+		if greatest {
+			lesser, greater = greater, lesser
+		}
+		if arg.kind == floatKind {
+			best = floatVal(g.Select(g.Compare(uop.FLt, lesser, greater), b.raw(arg), b.raw(best)))
+		} else {
+			best = b.intVal(g.Select(g.Compare(uop.Lt, lesser, greater), b.raw(arg), b.raw(best)), min(best.lo, arg.lo), max(best.hi, arg.hi))
+		}
 	}
-	// The second wins only if it is strictly better.
-	lesser, greater := b.raw(y), b.raw(x)
-	if name == "builtins.max" {
-		lesser, greater = greater, lesser
-	}
-	if x.kind == floatKind {
-		return floatVal(g.Select(g.Compare(uop.FLt, lesser, greater), b.raw(y), b.raw(x)))
-	}
-	return b.intVal(g.Select(g.Compare(uop.Lt, lesser, greater), b.raw(y), b.raw(x)), min(x.lo, y.lo), max(x.hi, y.hi))
+	return best
 }
 
 // popLast is list.pop(). It leaves the storage as large as it is.

@@ -71,6 +71,14 @@ func (b *builder) beginCalledLoop(at uint16) {
 		b.beginRange(at, append(args, one)[:3])
 		return
 	}
+	if vm.Walk(c.Mask) == vm.WalkEnumerate && len(args) == 2 {
+		first := b.Int(args[1])
+		if first == nil {
+			return
+		}
+		b.guard(b.g.Compare(uop.BelowEq, b.raw(first), b.g.Int(object.MaxLength)))
+		args, walk = args[:1], b.IntAdd(b.IntMul(b.lengthVal(b.raw(first)), b.intConst(4)), walk)
+	}
 	for i, shape := range []*object.Shape{c.Shape, c.Other}[:len(args)] {
 		if args[i] = b.Shape(args[i], shape); args[i] == nil {
 			return
@@ -116,10 +124,15 @@ func (b *builder) NextInSequence(v *val) *val {
 
 func (b *builder) nextInSequence(sequence *val, kind object.Kind, walk vm.Walk) *val {
 	at := b.site.B
-	var second *val
-	if walk == vm.WalkZip {
+	var second *val // zip's other sequence, or the register that holds enumerate's first count
+	switch walk {
+	case vm.WalkZip:
 		second = b.Shape(b.get(at+2), b.cache.Other)
-	} else {
+	case vm.WalkEnumerate:
+		if second = b.Int(b.get(at + 2)); second != nil {
+			b.guard(b.g.Compare(uop.Eq, b.g.And(b.raw(second), b.g.Int(3)), b.g.Int(int64(walk))))
+		}
+	default:
 		b.Same(b.get(at+2), object.NewInt(int(walk)))
 	}
 	if b.state == nil {
@@ -139,7 +152,7 @@ func (b *builder) nextInSequence(sequence *val, kind object.Kind, walk vm.Walk) 
 		}
 		item = b.tupleOf(item, second)
 	case walk == vm.WalkEnumerate:
-		item = b.tupleOf(i, item)
+		item = b.tupleOf(b.IntAdd(i, b.lengthVal(b.g.Sar(b.raw(second), b.g.Int(2)))), item)
 	case walk == vm.WalkReversed:
 		step = -1
 	}

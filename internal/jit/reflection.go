@@ -52,14 +52,9 @@ func (b *builder) fixed(cls *object.Type) bool {
 
 // plainClasses returns the constant classes in a class or a tuple, if none has a metaclass.
 func (b *builder) plainClasses(v *val) (classes []*object.Type) {
-	members := []*val{v}
-	if v.isPending(object.TupleType) {
-		members = v.fields
-	} else if tuple := v.known.Tuple(); tuple != nil {
-		members = nil
-		for _, member := range tuple.Items() {
-			members = append(members, b.Known(member))
-		}
+	members, isTuple := b.itemsOf(v)
+	if !isTuple {
+		members = []*val{v}
 	}
 	for _, member := range members {
 		if !member.isConst || member.shape != &object.TypeType.Root {

@@ -813,6 +813,22 @@ func (b *builder) translate(s *object.Site, c *vm.Cache) {
 		}
 		z := b.BoxWideInt(n)
 		b.set(s.A, z)
+	case bytecode.BinaryIntBool:
+		x := b.Int(b.operand(s.B))
+		if b.state == nil {
+			return
+		}
+		ok := b.Bool(b.operand(s.C))
+		if b.state == nil {
+			return
+		}
+		y := b.BoolToInt(ok)
+		n := b.IntOperator(x, y)
+		if b.state == nil {
+			return
+		}
+		z := b.BoxWideInt(n)
+		b.set(s.A, z)
 	case bytecode.BinaryHugeInt:
 		x := b.HugeInt(b.operand(s.B))
 		if b.state == nil {

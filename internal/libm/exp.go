@@ -153,6 +153,13 @@ func Log10(x float64) float64 {
 
 // Pow returns x**y.
 func Pow(x, y float64) float64 {
+	if r, sure := commonPower(x, y); sure {
+		return r
+	}
+	return generalPower(x, y)
+}
+
+func generalPower(x, y float64) float64 {
 	if !positiveFinite(x) || !(math.Abs(y) < 0x1p63) {
 		return powSpecial(x, y)
 	}

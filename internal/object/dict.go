@@ -224,7 +224,9 @@ func (table *dictTable) find(t *Thread, key Value, hash uint32) (*dictEntry, Val
 			p = table.afterVacancy(hash, p, &seen)
 			continue
 		}
-		if *table.hash(table.position(entry)) != hash {
+		if equal, sure := plainEqual(held, key, maxPlainDepth); equal {
+			return entry, held, nil
+		} else if sure || *table.hash(table.position(entry)) != hash {
 			continue
 		}
 		if equal, err := t.Equal(held, key); equal || err != nil {

@@ -98,8 +98,9 @@ func (table *dictTable) findPlain(key Value, hash uint32) (entry *dictEntry, hel
 		}
 		if held.IsZero() {
 			p = table.afterVacancy(hash, p, &seen)
-		} else if *table.hash(table.position(entry)) == hash {
-			if equal, sure := plainEqual(held, key, maxPlainDepth); equal || !sure {
+		} else {
+			// The whole hash is in another cache line, so it is read only if the keys cannot settle the matter.
+			if equal, sure := plainEqual(held, key, maxPlainDepth); equal || !sure && *table.hash(table.position(entry)) == hash {
 				return entry, held, sure
 			}
 		}

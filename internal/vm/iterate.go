@@ -13,6 +13,7 @@ import (
 //	dict      position  size*4 + a Walk        an exact dict
 //	iterator  None      True if only the loop can reach it, or None
 //
+// With WalkEnumerate, four times the first count is added to the Walk.
 // No iterator is an int, a sequence or a dict, so the first register tells them apart.
 
 // Walk is a way through a sequence or a dict.
@@ -99,6 +100,11 @@ func beginCalledLoop(f *Frame, s *Site, c *Cache) bool {
 			return false
 		}
 		beginLoop(f, at, args[0], zero, args[1])
+	case len(args) == 2:
+		if !isFirstCount(args[1]) {
+			return false
+		}
+		beginLoop(f, at, args[0], zero, object.NewInt64(4*args[1].SmallInt()+int64(walk)))
 	case walk == WalkReversed:
 		beginLoop(f, at, args[0], object.NewInt(length(args[0])-1), object.NewInt(int(walk)))
 	default:
@@ -106,6 +112,8 @@ func beginCalledLoop(f *Frame, s *Site, c *Cache) bool {
 	}
 	return true
 }
+
+func isFirstCount(v Value) bool { return v.IsSmallInt() && uint64(v.SmallInt()) <= object.MaxLength }
 
 // isIndexable reports whether a walkable sequence's items are at consecutive indexes. A plain
 // walk over any other str counts bytes.
@@ -176,7 +184,7 @@ func (c *Cache) matchesWalk(third Value) bool {
 	if Walk(c.Mask) == WalkZip {
 		return third.Shape() == c.Other
 	}
-	return third == object.NewInt(int(c.Mask))
+	return third.IsSmallInt() && c.matchesDictWalk(third)
 }
 
 func (c *Cache) matchesDictWalk(third Value) bool { return uint8(third.SmallInt()&3) == c.Mask }
@@ -219,8 +227,8 @@ func nextInSequence(f *Frame, at uint16) Value {
 			return Value{}
 		}
 		next = object.NewPair(next, second)
-	case Walk(third.SmallInt()) == WalkEnumerate:
-		next = object.NewPair(*index, next)
+	case Walk(third.SmallInt()&3) == WalkEnumerate:
+		next = object.NewPair(object.NewInt64(int64(i)+third.SmallInt()>>2), next)
 	default:
 		step = -1
 	}

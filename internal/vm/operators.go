@@ -121,7 +121,7 @@ func FloatOperator(op bytecode.BinaryOp, a, b float64) float64 {
 	case op == bytecode.Mul:
 		return a * b
 	case op == bytecode.Pow:
-		if r := libm.Pow(a, b); !math.IsInf(r, 0) && (a >= 0 || b == math.Floor(b)) {
+		if r := libm.Pow(a, b); math.Abs(r) <= math.MaxFloat64 && (a >= 0 || b == math.Floor(b)) {
 			return r
 		}
 	case b == 0:

@@ -2199,6 +2199,37 @@ dispatch:
 		}
 		z := object.NewInt64(n)
 		*register(f, s.A) = z
+	case bytecode.BinaryIntBool:
+		var inB Value
+		if s.B < bytecode.ConstBit {
+			inB = *register(f, s.B)
+		} else {
+			inB = constant(f, s.B)
+		}
+		if !inB.IsSmallInt() {
+			goto miss
+		}
+		x := inB.SmallInt()
+		var inC Value
+		if s.C < bytecode.ConstBit {
+			inC = *register(f, s.C)
+		} else {
+			inC = constant(f, s.C)
+		}
+		ok := inC == object.True
+		if !ok && inC != object.False {
+			goto miss
+		}
+		var y int64
+		if ok {
+			y = 1
+		}
+		n, fits := IntOperator(bytecode.BinaryOp(s.X), x, y)
+		if !fits {
+			goto miss
+		}
+		z := object.NewInt64(n)
+		*register(f, s.A) = z
 	case bytecode.BinaryHugeInt:
 		var inB Value
 		if s.B < bytecode.ConstBit {

@@ -272,6 +272,8 @@ func (p *specialiser) binary(op bytecode.BinaryOp, a, b Value) *Cache {
 			return &Cache{Op: intForms[plain]}
 		}
 		return &Cache{Op: bytecode.BinaryWideInt}
+	case a.IsSmallInt() && b.IsExactly(object.BoolType) && intForms[plain] != 0:
+		return &Cache{Op: bytecode.BinaryIntBool}
 	case a.IsInt() && b.IsInt():
 		return hugeOperator(plain, a, b)
 	case floatForms[plain] == 0:
@@ -422,7 +424,7 @@ func forNext(state []Value) *Cache {
 	case !IsWalkable(first):
 		return nil
 	case third.IsSmallInt():
-		return &Cache{Op: bytecode.ForNextSequence, Shape: first.Shape(), Mask: uint8(third.SmallInt())}
+		return &Cache{Op: bytecode.ForNextSequence, Shape: first.Shape(), Mask: uint8(third.SmallInt() & 3)}
 	default:
 		return &Cache{Op: bytecode.ForNextSequence, Shape: first.Shape(), Other: third.Shape(), Mask: uint8(WalkZip)}
 	}

@@ -214,6 +214,9 @@ func loopOverCall(c *Cache, cls *object.Type, args []Value) bool {
 		}
 		return len(args) >= 1 && len(args) <= 3
 	}
+	if cls == object.EnumerateType && len(args) == 2 && isFirstCount(args[1]) {
+		args = args[:1]
+	}
 	for _, arg := range args {
 		if !IsWalkable(arg) || !isIndexable(arg) {
 			return false

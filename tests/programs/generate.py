@@ -88,7 +88,8 @@ class Program:
         calls = [f"f{k}({{n}}, {tail})" for k in range(self.functions) for tail in ("i", "i=i, b={n}")]
         return self.pick(
             "({n} if {c} else {n})", "(-{n})", "({n} >> (i & 7))", "({n} << (i & 3))", "abs({n})", "min({n}, {n})",
-            "max({n}, {n})", "int({n})", "float({n})", "divmod({n}, {n})[i & 1]", "{o}.x", "{o}.mix({n})", "{o}.total",
+            "max({n}, {n}, {n})", "({n} + ({c}))",
+            "int({n})", "float({n})", "divmod({n}, {n})[i & 1]", "{o}.x", "{o}.mix({n})", "{o}.total",
             "p.y", "Vec.scale", "items[i % 5]", "items[-1]", "items[i % 9 - 4]", "len(items)", "table.get(i % 7, {n})",
             "table[i % 3]", "t[i & 1]", "({n}, {n})[1]", "Pair({n}, {n}).y", "sum(steps(i % 4, {n}))", "packed[i % 4]",
             "sum(k * {v} for k in items[:3])", "max(k + {v} for k in range(3))", "(lambda k: k + {v})({n})",
@@ -121,7 +122,8 @@ class Program:
         if kind < 0.26:
             head = self.pick(
                 "for {v} in range(i % 4):", "for {v} in range(5, i % 5, -2):", "for {v} in items[:3]:", "for {v} in t:",
-                "for {v}, {v} in enumerate(t):", "for {v}, {v} in zip(t, items):", "for {v} in reversed(t):",
+                "for {v}, {v} in enumerate(t):", "for {v}, {v} in enumerate(t, i - 9):",
+                "for {v}, {v} in zip(t, items):", "for {v} in reversed(t):",
                 "for {v} in chain(i % 3, i):", "for {v}, {v} in fixed.items():", "for {v} in iter(t):")
             return self.nested(head, level, True)
         if kind < 0.42:

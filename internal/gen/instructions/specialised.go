@@ -94,6 +94,7 @@ func specialised() []instruction {
 	}
 	const real = "r = FloatOperator x y; z = BoxFloat r; A = z"
 	add("Binary", "BinaryWideInt", "x = WideInt B; y = WideInt C; n = IntOperator x y; z = BoxWideInt n; A = z", "ints of 64 bits")
+	add("Binary", "BinaryIntBool", "x = Int B; ok = Bool C; y = BoolToInt ok; n = IntOperator x y; z = BoxWideInt n; A = z", "a small int and a bool")
 	add("Binary", "BinaryHugeInt", "x = HugeInt B; y = HugeInt C; z = HugeOperator x y; A = z", "ints from 0 to 2**128, as hashes and random number generators use")
 	add("Binary", "BinaryFloat", "x = Float B; y = Float C; "+real, "floats")
 	add("Binary", "BinaryIntFloat", "i = Int B; x = ToFloat i; y = Float C; "+real, "an int and a float")

@@ -32,6 +32,7 @@ var uops = map[string]string{
 	"BoxWideInt": "$0 := object.NewInt64($1)",
 	"BoxFloat":   "var $0 Value; if bits := math.Float64bits($1); $1 == $1 && uint32(bits) != object.PoisonedHalf { $0 = object.FromBits(bits + object.FloatBias) } else { $0 = object.NewFloat($1) }",
 	"BoxBool":    "$0 := object.False; if $1 { $0 = object.True }",
+	"BoolToInt":  "var $0 int64; if $1 { $0 = 1 }",
 	"ToFloat":    "$0 := float64($1)",
 	"NewTuple":   "$0 := object.NewTuple(f.Registers(int(s.B), int(s.C))...).Value()",
 	"NewList":    "$0 := object.NewList(t, f.Registers(int(s.B), int(s.C))...).Value()",
