@@ -81,13 +81,13 @@ func define(t *testing.T, mode object.JITMode, source string) (*object.Thread, *
 	}
 	interpreter := object.NewInterpreter()
 	thread := interpreter.Main
-	interpreter.JIT, interpreter.Builtins = mode, object.NewModule(thread, "builtins")
+	interpreter.JIT, interpreter.Builtins = mode, object.NewModule(thread, object.Intern("builtins"))
 	check(object.NativeModules["builtins"].Fill(thread, interpreter.Builtins))
 	tree, err := syntax.Parse(source, syntax.Options{})
 	check(err)
 	code, err := compile.Compile(tree, compile.Options{})
 	check(err)
-	globals := object.NewModule(thread, "loops").Dict
+	globals := object.NewModule(thread, object.Intern("loops")).Dict
 	_, err = vm.RunCode(thread, object.NewCode(code), globals, globals.Value(), nil)
 	check(err)
 	return thread, globals

@@ -177,7 +177,7 @@ func (b *builder) walk(pc, end, within int) {
 			pc = loop.end
 			continue
 		}
-		if pc != within {
+		if pc != within && !b.stepApart(pc) {
 			b.join(pc)
 		}
 		if b.state != nil {

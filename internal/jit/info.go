@@ -9,9 +9,10 @@ import (
 
 // unitInfo is the JIT's record of a unit.
 type unitInfo struct {
-	live  *bytecode.LiveSets
-	loops map[int]*loopInfo // by head
-	calls bool
+	live    *bytecode.LiveSets
+	loops   map[int]*loopInfo // by head
+	targets []bool            // by instruction: something jumps there
+	calls   bool
 
 	lock sync.Mutex
 	// failures counts, for each instruction, the code that was thrown away because it left there.
@@ -39,7 +40,14 @@ func isCall(op bytecode.Op) bool { return op >= bytecode.Call && op <= bytecode.
 
 func analyse(code *bytecode.Code) *unitInfo {
 	info := &unitInfo{live: bytecode.Liveness(code), loops: map[int]*loopInfo{}, failures: make([]uint8, len(code.Instrs)), raises: make([]bool, len(code.Instrs))}
+	info.targets = make([]bool, len(code.Instrs))
+	for _, handler := range code.Handlers {
+		info.targets[handler.Target] = true
+	}
 	for pc, in := range code.Instrs {
+		if target, jumps := in.Target(pc); jumps {
+			info.targets[target] = true
+		}
 		info.calls = info.calls || isCall(in.Op)
 		if in.Op == bytecode.Loop {
 			head, _ := in.Target(pc)
