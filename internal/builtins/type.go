@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/wtf8"
@@ -306,11 +307,19 @@ func typeSetAbstractMethods(t *Thread, cls *object.Type, value Value) error {
 
 //taipan:get object.TypeType.__dict__
 func typeDict(t *Thread, cls *object.Type) Value {
-	if cls.Static != nil { // a comparison can reach the dict behind a proxy, and all interpreters share this one
-		return NewMappingProxy(t, cls.Dict().Copy(t).Value())
+	if cls.Static == nil {
+		return NewMappingProxy(t, cls.Dict().Value())
 	}
-	return NewMappingProxy(t, cls.Dict().Value())
+	// A comparison can reach the dict behind a proxy, and all interpreters share this one.
+	copies := &object.State[typeDictCopies](t).byClass
+	own, ok := copies.Load(cls)
+	if !ok {
+		own, _ = copies.LoadOrStore(cls, cls.Dict().Copy(t))
+	}
+	return NewMappingProxy(t, own.(*object.Dict).Value())
 }
+
+type typeDictCopies struct{ byClass sync.Map }
 
 //taipan:member object.TypeType.__base__
 func typeBase(cls *object.Type) *object.Type { return cls.Base }

@@ -7,6 +7,7 @@ import (
 	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/compile"
 	"github.com/taipan-py/taipan/internal/config"
+	"github.com/taipan-py/taipan/internal/modules/ast"
 	"github.com/taipan-py/taipan/internal/modules/imp"
 	"github.com/taipan-py/taipan/internal/modules/sys"
 	"github.com/taipan-py/taipan/internal/object"
@@ -82,9 +83,9 @@ func builtinCompile(t *Thread, given Value, path oscall.Name, modeName string, f
 		options.Optimize = config.Of(t).Optimize
 	}
 	var tree syntax.Root
-	if given.Str() == nil && given.Bytes() == nil && object.Hooks.IsTree(t, given) {
+	if given.Str() == nil && given.Bytes() == nil && ast.IsNode(t, given) {
 		if err = sys.Audit(t, "compile", given, object.None); err == nil {
-			tree, err = object.Hooks.TreeFromObject(t, given, mode)
+			tree, err = ast.FromObject(t, given, mode)
 		}
 	} else {
 		tree, err = parseObject(t, given, "compile", parsing)
@@ -99,7 +100,7 @@ func builtinCompile(t *Thread, given Value, path oscall.Name, modeName string, f
 	if err := compile.Preprocess(tree, options, simplify); err != nil {
 		return Value{}, source.Error(t, err)
 	}
-	return object.Hooks.TreeToObject(t, tree)
+	return ast.ToObject(t, tree)
 }
 
 func parseObject(t *Thread, given Value, function string, options syntax.Options) (syntax.Root, error) {

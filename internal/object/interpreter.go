@@ -9,8 +9,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"unsafe"
-
-	"github.com/taipan-py/taipan/internal/syntax"
 )
 
 // Interpreter is one Python. A process can hold many, and they share nothing mutable.
@@ -89,10 +87,6 @@ var Hooks struct {
 	Collect func(t *Thread)
 	// NewUnion returns a | b for types, or NotImplemented.
 	NewUnion func(t *Thread, a, b Value) (Value, error)
-	// IsTree, TreeToObject and TreeFromObject let compile() take and return instances of ast.AST.
-	IsTree         func(t *Thread, v Value) bool
-	TreeToObject   func(t *Thread, root syntax.Root) (Value, error)
-	TreeFromObject func(t *Thread, v Value, mode syntax.Mode) (syntax.Root, error)
 }
 
 // NewInterpreter returns an interpreter with a main thread and no modules.

@@ -25,7 +25,11 @@ var (
 	DictItemIteratorType  = NewType(TypeSpec{Name: "dict_itemiterator"})
 )
 
-var sequenceIteratorLayout, rangeIteratorLayout = heap.LayoutOf[ListIterator](), heap.LayoutOf[RangeIterator]()
+var (
+	sequenceIteratorLayout = heap.LayoutOf[ListIterator]() // and TupleIterator
+	tableIteratorLayout    = heap.LayoutOf[DictIterator]() // and SetIterator
+	rangeIteratorLayout    = heap.LayoutOf[RangeIterator]()
+)
 
 // ListIterator is a list_iterator or a list_reverseiterator.
 type ListIterator struct {
@@ -121,7 +125,11 @@ type DictView struct {
 }
 
 // NewDictView returns a view of class typ.
-func NewDictView(typ *Type, d *Dict) Value { return (&DictView{Header{&typ.Root}, d}).Value() }
+func NewDictView(typ *Type, d *Dict) Value {
+	view := (*DictView)(newWords(2))
+	view.shape, view.Dict = &typ.Root, d
+	return view.Value()
+}
 
 // DictIterator iterates over a dict's keys, values or items.
 type DictIterator struct {
@@ -134,8 +142,9 @@ type DictIterator struct {
 
 // NewDictIterator returns an iterator of class typ.
 func NewDictIterator(typ *Type, d *Dict) *DictIterator {
-	n := d.Len()
-	return &DictIterator{Header{&typ.Root}, d, 0, n, n}
+	it, n := (*DictIterator)(tableIteratorLayout.New()), d.Len()
+	it.shape, it.Dict, it.Size, it.Remaining = &typ.Root, d, n, n
+	return it
 }
 
 // Step returns the next item. The key is zero at the end.
@@ -169,8 +178,9 @@ type SetIterator struct {
 
 // NewSetIterator returns iter(s).
 func NewSetIterator(s *Set) *SetIterator {
-	n := s.Len()
-	return &SetIterator{Header{&SetIteratorType.Root}, s, 0, n, n}
+	it, n := (*SetIterator)(tableIteratorLayout.New()), s.Len()
+	it.shape, it.Set, it.Size, it.Remaining = &SetIteratorType.Root, s, n, n
+	return it
 }
 
 // Step returns the next key, or zero.

@@ -1,5 +1,7 @@
 package object
 
+import "unsafe"
+
 // DefKind says how a native function is reached.
 type DefKind uint8
 
@@ -49,7 +51,9 @@ type Descriptor struct {
 
 // NewBuiltin returns the function def, bound to self. class is the type that declares it, or nil.
 func NewBuiltin(def *Def, self Value, class *Type) *Builtin {
-	return &Builtin{Header: Header{&BuiltinType.Root}, Def: def, Self: self, Class: class}
+	builtin := (*Builtin)(newWords(int(unsafe.Sizeof(Builtin{}) / 8)))
+	builtin.shape, builtin.Def, builtin.Self, builtin.Class = &BuiltinType.Root, def, self, class
+	return builtin
 }
 
 // NewNativeFunction returns a built-in function that runs a Go closure.

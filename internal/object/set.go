@@ -1,6 +1,7 @@
 package object
 
 import (
+	"math/bits"
 	"sync/atomic"
 	"unsafe"
 
@@ -114,6 +115,17 @@ func (table *setTable) addAllDistinct(from *setTable) {
 			table.addDistinct(entry)
 		}
 	}
+}
+
+func (table *setTable) usedAmongEight(first uint64) uint8 {
+	entries := (*[8]setEntry)(unsafe.Pointer(table.entry(first)))
+	bit := func(i int) (used uint8) {
+		if !entries[i].key.Load().IsZero() {
+			used = 1
+		}
+		return used << i
+	}
+	return bit(0) | bit(1) | bit(2) | bit(3) | bit(4) | bit(5) | bit(6) | bit(7)
 }
 
 // NewSet returns an empty set.
@@ -388,6 +400,13 @@ func (s *Set) Adopt(t *Thread, from *Set) {
 func (s *Set) Next(position int) (key Value, hash int64, next int) {
 	table := s.table.Load()
 	for i := uint64(position); i <= uint64(table.mask); i++ {
+		// Which entries are in use cannot be predicted, so eight at a time are tested without a branch.
+		used := table.usedAmongEight(i&^7) >> (i & 7)
+		if used == 0 {
+			i |= 7
+			continue
+		}
+		i += uint64(bits.TrailingZeros8(used))
 		entry := table.entry(i)
 		if key = entry.key.Load(); !key.IsZero() {
 			if hash = atomic.LoadInt64(&entry.hash); hash != vacatedHash && entry.key.Load() == key {

@@ -27,9 +27,7 @@ type Thread struct {
 	// Pools are where machine code allocates. It empties their slots without a barrier, as it does frames'.
 	Pools [heap.NumSizes]heap.Pool
 
-	// SpareSlice stands in for a slice that nothing can keep.
-	SpareSlice *Slice
-	spareList  *List // for draining numbers
+	spareList *List // for draining numbers
 
 	Ident   uint64 // threading.get_ident()
 	Context Value  // the current contextvars.Context, or zero

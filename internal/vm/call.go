@@ -180,6 +180,9 @@ func opCallStar(t *Thread, f *Frame, s *Site) (Value, error) {
 	if !iterable.IsIterable() {
 		return Value{}, t.Raise(object.TypeError, "%s argument after * must be an iterable, not %s", describeCallee(t, callee), iterable.TypeName())
 	}
+	if iterable.IsExactly(object.ListType) {
+		return t.CallStar(callee, iterable.List().AppendTo(t, make([]Value, 0, 8)), register(f, s.B+2).Dict())
+	}
 	args, err := t.ToTuple(iterable)
 	if err != nil {
 		return Value{}, err

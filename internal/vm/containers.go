@@ -2,6 +2,7 @@ package vm
 
 import (
 	"errors"
+	"math"
 	"strconv"
 	"strings"
 
@@ -34,65 +35,53 @@ func sliceAt(f *Frame, first uint16) Value {
 
 func opBuildSlice(_ *Thread, f *Frame, s *Site) (Value, error) { return sliceAt(f, s.B), nil }
 
-// plainSlice returns a slice that is good until the next call, if the bounds need no Python code.
-func plainSlice(t *Thread, start, stop, step Value) Value {
-	plain := func(bound Value) bool { return bound.IsSmallInt() || bound == object.None }
-	if !plain(start) || !plain(stop) || !plain(step) || step == zero {
-		return Value{}
+// plainBounds unpacks a slice whose parts are None or small ints, as Slice.Unpack does.
+func plainBounds(start, stop, step Value) (b object.Bounds, plain bool) {
+	plain = true
+	part := func(v Value, omitted int) int {
+		if v.IsSmallInt() {
+			return int(v.SmallInt())
+		}
+		plain = plain && v == object.None
+		return omitted
 	}
-	if t.SpareSlice == nil {
-		t.SpareSlice = object.NewSlice(start, stop, step)
+	if b.Step = part(step, 1); b.Step > 0 {
+		b.Start, b.Stop = part(start, 0), part(stop, math.MaxInt)
+	} else {
+		b.Start, b.Stop = part(start, math.MaxInt), part(stop, math.MinInt)
 	}
-	t.SpareSlice.Start, t.SpareSlice.Stop, t.SpareSlice.Step = start, stop, step
-	return t.SpareSlice.Value()
-}
-
-// simpleBound resolves a bound that is None or a small int against a length.
-func simpleBound(v Value, omitted, length int) (int, bool) {
-	if !v.IsSmallInt() {
-		return omitted, v == object.None
-	}
-	i := int(v.SmallInt())
-	if i < 0 {
-		i += length
-	}
-	return min(max(i, 0), length), true
+	return b, plain && b.Step != 0
 }
 
 // PlainSlice slices a built-in sequence, or gives zero if that might need Python code or fail.
-func PlainSlice(t *Thread, v, from, to, step Value) Value {
-	if !IsWalkable(v) && !v.IsExactly(object.RangeType) {
-		return Value{}
-	}
-	if kind := v.HeapShape().Kind; step == object.None && kind != object.KindOther {
-		n := length(v)
-		start, startOK := simpleBound(from, 0, n)
-		stop, stopOK := simpleBound(to, n, n)
-		switch stop = max(start, stop); {
-		case !startOK || !stopOK:
-			return Value{}
-		case kind == object.KindList:
-			l := object.Cast[object.List](v)
-			t.Lock(&l.Mutex)
-			items := l.Locked()
-			part := object.NewList(t, items[min(start, len(items)):min(stop, len(items))]...)
-			t.Unlock(&l.Mutex)
-			return part.Value()
-		case stop-start == n:
+func PlainSlice(t *Thread, v, start, stop, step Value) Value {
+	b, plain := plainBounds(start, stop, step)
+	switch {
+	case !plain:
+	case v.IsExactly(object.ListType):
+		l := object.Cast[object.List](v)
+		t.Lock(&l.Mutex)
+		count := b.Adjust(l.Len())
+		part := l.Stride(t, b, count)
+		t.Unlock(&l.Mutex)
+		return part.Value()
+	case IsWalkable(v) && b.Step == 1:
+		whole := length(v)
+		switch count, kind := b.Adjust(whole), v.Kind(); {
+		case count == whole:
 			return v
 		case kind == object.KindStr:
-			return v.Str().Sub(start, stop).Value()
+			return v.Str().Sub(b.Start, b.Start+count).Value()
 		case kind == object.KindTuple:
-			return object.NewTuple(v.Tuple().Items()[start:stop]...).Value()
+			return object.NewTuple(v.Tuple().Items()[b.Start:][:count]...).Value()
+		default:
+			return object.NewBytes(v.Bytes().Data()[b.Start:][:count])
 		}
-		return object.NewBytes(v.Bytes().Data()[start:stop])
+	case IsWalkable(v) || v.IsExactly(object.RangeType):
+		part, _ := v.Type().GetItem(t, v, object.NewSlice(start, stop, step).Value())
+		return part
 	}
-	slice := plainSlice(t, from, to, step)
-	if slice.IsZero() {
-		return slice
-	}
-	part, _ := v.Type().GetItem(t, v, slice)
-	return part
+	return Value{}
 }
 
 func opGetSlice(t *Thread, f *Frame, s *Site, v Value) (Value, error) {
@@ -103,14 +92,19 @@ func opGetSlice(t *Thread, f *Frame, s *Site, v Value) (Value, error) {
 }
 
 func opSetSlice(t *Thread, f *Frame, s *Site, value, v Value) (Value, error) {
-	var slice Value
-	if v.IsExactly(object.ListType) && IsWalkable(value) {
-		slice = plainSlice(t, *register(f, s.C), *register(f, s.C+1), *register(f, s.C+2))
+	const few = 32 // so that there is no need to check for memory
+	b, plain := plainBounds(*register(f, s.C), *register(f, s.C+1), *register(f, s.C+2))
+	if !plain || b.Step != 1 || !v.IsExactly(object.ListType) || !value.IsExactly(object.ListType) || value.List().Len() > few {
+		return object.None, t.SetItem(v, sliceAt(f, s.C), value)
 	}
-	if slice.IsZero() {
-		slice = sliceAt(f, s.C)
-	}
-	return object.None, t.SetItem(v, slice, value)
+	l, top := v.List(), t.Top
+	items := value.List().AppendTo(t, (*[few]Value)(t.Push(few))[:0])
+	t.Lock(&l.Mutex)
+	count := b.Adjust(l.Len())
+	l.Splice(b.Start, b.Start+count, items...)
+	t.Unlock(&l.Mutex)
+	t.Pop(top)
+	return object.None, nil
 }
 
 func opBuildSet(t *Thread, f *Frame, s *Site) (Value, error) {

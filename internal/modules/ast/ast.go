@@ -268,7 +268,3 @@ func IsNode(t *object.Thread, v object.Value) bool {
 	c := object.State[state](t).classes.Load()
 	return c != nil && v.IsInstance(c.types[classAST])
 }
-
-func init() {
-	object.Hooks.IsTree, object.Hooks.TreeToObject, object.Hooks.TreeFromObject = IsNode, ToObject, FromObject
-}
