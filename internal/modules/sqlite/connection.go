@@ -91,6 +91,7 @@ func deprecateKeywords(def *object.Def, count int) {
 	if count > 1 {
 		names, plural = "'"+strings.Join(p[:count-1], "', '")+"' and '"+p[count-1]+"'", "s"
 	}
+	def.Signature = nil // or a warm call site would bind the keywords itself
 	def.Call = func(t *Thread, self Value, args object.Args) (Value, error) {
 		if args.Len() < count && args.HasKeywords() {
 			err := t.Warn(object.DeprecationWarning, 1, "Passing keyword argument%[1]s %[2]s to _sqlite3.Connection.%[3]s() is deprecated. "+
