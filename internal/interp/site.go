@@ -26,6 +26,11 @@ func setUpSite(t *Thread, c *config.Config) error {
 	}
 	t.Interp.Sys.Add(t, "path", oscall.DecodeAll(t, path).Value())
 	imp.MarkSiteDone(t)
+	if !c.Isolated {
+		t.Interp.Sys.Add(t, "__interactivehook__", object.NewNativeFunction("register_readline", func(t *Thread, _ object.Args) (Value, error) {
+			return callFrom(t, "site", "register_readline")
+		}))
+	}
 	s, list := object.NewStr, func(names ...string) Value { return oscall.DecodeAll(t, names).Value() }
 	site, err := t.Import("_sitebuiltins")
 	if err != nil {

@@ -425,11 +425,27 @@ func (s *buffered) next(t *Thread) (Value, error) {
 	if exactBuffered(s.Value()) == nil {
 		return baseNext(t, s.Value())
 	}
+	if line := s.lineInBuffer(t); !line.IsZero() {
+		return line, nil
+	}
 	line, err := s.readline(t, -1)
 	if err != nil || line.Bytes().Len() == 0 {
 		return Value{}, err
 	}
 	return line, nil
+}
+
+// lineInBuffer is the usual case of readline: a whole line has been read ahead. Otherwise it returns zero.
+func (s *buffered) lineInBuffer(t *Thread) (line Value) {
+	// Nothing here blocks, so the stream's lock need only be kept from being taken.
+	t.Lock(&s.lock.mutex)
+	if s.lock.owner.Load() == nil && !s.detached {
+		if n, complete := lineSize(s.unread(), -1); complete {
+			line = object.NewBytes(s.take(n))
+		}
+	}
+	t.Unlock(&s.lock.mutex)
+	return line
 }
 
 // Move to an offset from the start, the current position or the end, and return the new position.

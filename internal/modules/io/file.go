@@ -293,13 +293,6 @@ func (f *file) isatty(t *Thread) (bool, error) {
 // wouldBlock is the count of a read or write that a non-blocking stream could not start.
 const wouldBlock = -1
 
-func countOrBlocked(t *Thread, n int, err error) (int, error) {
-	if err == unix.EAGAIN {
-		return wouldBlock, nil
-	}
-	return max(n, 0), t.RaiseOS(err)
-}
-
 func countOrNone(n int, err error) (Value, error) {
 	switch {
 	case err != nil:
@@ -311,21 +304,33 @@ func countOrNone(n int, err error) (Value, error) {
 }
 
 func (f *file) readSome(t *Thread, p []byte) (int, error) {
-	fd, err := f.descriptorFor(t, f.readable, "reading")
-	if err != nil {
-		return 0, err
-	}
-	n, err := oscall.Read(t, fd, p)
-	return countOrBlocked(t, n, err)
+	return f.transfer(t, f.readable, "reading", unix.Read, p)
 }
 
 func (f *file) writeSome(t *Thread, p []byte) (int, error) {
-	fd, err := f.descriptorFor(t, f.writable, "writing")
+	return f.transfer(t, f.writable, "writing", unix.Write, p)
+}
+
+func (f *file) transfer(t *Thread, allowed bool, action string, call func(int, []byte) (int, error), p []byte) (int, error) {
+	fd, err := f.descriptorFor(t, allowed, action)
 	if err != nil {
 		return 0, err
 	}
-	n, err := oscall.Write(t, fd, p)
-	return countOrBlocked(t, n, err)
+	var n int
+	attempt := func() (err error) {
+		n, err = call(fd, p)
+		return err
+	}
+	// Files that seem empty, as those in /proc do, may wait. So may what replaces a borrowed descriptor.
+	if f.kind == unix.S_IFREG && f.closeFD && f.size > 0 {
+		err = oscall.Brief(t, attempt)
+	} else {
+		err = oscall.Do(t, attempt)
+	}
+	if err == unix.EAGAIN {
+		return wouldBlock, nil
+	}
+	return max(n, 0), t.RaiseOS(err)
 }
 
 // Read into a buffer with one system call, and return the count, or None if that would block.

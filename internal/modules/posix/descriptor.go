@@ -164,7 +164,11 @@ func readinto(t *Thread, fd int32, target Value) (int, error) {
 //
 //taipan:def module.write(fd, data, /)
 func write(t *Thread, fd int32, data []byte) (int, error) {
-	return get(t, func() (int, error) { return unix.Write(int(fd), data) })
+	n, err := oscall.Write(t, int(fd), data)
+	if err == nil && n < len(data) {
+		err = t.Poll() // a signal may have cut it short
+	}
+	return n, t.RaiseOS(err)
 }
 
 // Write bytes at an offset, leaving the position as it is.
