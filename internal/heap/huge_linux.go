@@ -20,10 +20,15 @@ const (
 var (
 	advising atomic.Bool
 	advised  atomic.Uintptr // the heap grows upward, and is advised up to here
+	// A program whose heap stays below firstHeap is too short to gain by faulting pages in early.
+	firstHeap uintptr
 )
 
 // UseHugePages asks for huge pages for the heap from now on. That is for whoever owns the process to decide.
-func UseHugePages() { advising.Store(true) }
+func UseHugePages() {
+	firstHeap = uintptr(scanned[0].one()) + mapped
+	advising.Store(true)
+}
 
 // Reach is told of memory that has just been allocated, and perhaps not yet touched.
 func Reach(p unsafe.Pointer, size uintptr) {
@@ -37,5 +42,8 @@ func advise(start, end uintptr) {
 	advised.Store(to)
 	// These fail where the system has no huge pages, which costs only speed.
 	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, from, to-from, unix.MADV_HUGEPAGE)
+	if to-from == mapped && start-from < hugePage/2 && from > firstHeap {
+		go unix.Syscall(unix.SYS_MADVISE, from+hugePage, hugePage, unix.MADV_POPULATE_WRITE) // before it is needed, on another core
+	}
 	_, _, _ = unix.RawSyscall(unix.SYS_MADVISE, from, hugePage, unix.MADV_COLLAPSE) // it has small pages already
 }
