@@ -46,6 +46,9 @@ type builder struct {
 	state     *state // nil where control cannot reach
 	instruction
 	renamed [][2]*val
+	// Memory that each exit is built in.
+	exitSpace   exitBuilder
+	sourceSpace []source
 
 	size        int // instructions so far
 	frameBytes  int

@@ -119,7 +119,7 @@ func (b *builder) CallAnyFunction(fn, self *val) {
 		other := edge{g.NewBlock(), b.state.clone()}
 		b.branchUnless(g.Compare(uop.Eq, field(unsafe.Offsetof(vm.Unit{}.Arity)), g.Int(int64(len(args)))), other.block)
 		b.branchUnless(g.Compare(uop.Le, field(unsafe.Offsetof(vm.Unit{}.FrameWords)), g.Int(vm.AreaHeadroom)), other.block)
-		b.set(b.site.A, b.callDirectly(fn, unit, vm.AreaHeadroom, args))
+		b.set(b.site.A, b.callDirectly(fn, unit, g.Load(uop.Ptr, uop.At(unit, unsafe.Offsetof(vm.Unit{}.Start), uop.Volatile)), vm.AreaHeadroom, args))
 		b.jump(b.pc + 1)
 		b.follow(other)
 	}
@@ -260,7 +260,7 @@ func (b *builder) callPython(fn *val, unit *vm.Unit, params []*val, link vm.Link
 	case unit.FrameWords > vm.AreaHeadroom || unit.Code.Flags&bytecode.Optimized == 0:
 		b.complete(link, b.callThroughGo(fn, params))
 	default:
-		b.complete(link, b.callDirectly(fn, b.pointer(unit), unit.FrameWords, params))
+		b.complete(link, b.callDirectly(fn, b.pointer(unit), b.pointer(unit.Start), unit.FrameWords, params))
 	}
 }
 
@@ -288,7 +288,7 @@ func (b *builder) callThroughGo(fn *val, params []*val) *val {
 }
 
 // callDirectly pushes a frame beyond the area and calls the unit's code.
-func (b *builder) callDirectly(fn *val, unit *uop.Value, frameWords int, params []*val) *val {
+func (b *builder) callDirectly(fn *val, unit, start *uop.Value, frameWords int, params []*val) *val {
 	g, words := b.g, make([]*uop.Value, len(params))
 	for i, param := range params {
 		words[i] = b.box(param)
@@ -300,7 +300,6 @@ func (b *builder) callDirectly(fn *val, unit *uop.Value, frameWords int, params 
 		g.Store(uop.At(frame, registerOffset(i), uop.Volatile), word)
 	}
 	b.headroom = max(b.headroom, 8*frameWords)
-	start := g.Add(unit, g.Int(int64(unsafe.Offsetof(vm.Unit{}.Start))))
 	return b.result(b.callEntry(start, g.AsPtr(frame), g.Ptr(nil)))
 }
 

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -34,7 +35,6 @@ type exit struct {
 
 type exitFrame struct {
 	unit      *vm.Unit
-	info      *unitInfo
 	pc        int
 	offset    int
 	end       int
@@ -48,9 +48,13 @@ type exitRegister struct{ register, source int32 }
 // source makes one Python value.
 type source struct {
 	kind  kind
-	index int // of the machine's value; or -1 for a constant or a virtual object
+	index int32 // of the machine's value; or -1 for a constant or a virtual object
 	known object.Value
-	// For a virtual object. Each field is an earlier source, or -1.
+	*recipe
+}
+
+// recipe makes a virtual object. Each field is an earlier source, or -1.
+type recipe struct {
 	shape  *object.Shape
 	fields []int
 }
@@ -72,17 +76,17 @@ func (e *exitBuilder) source(v *val) int {
 	switch {
 	case v.isConst:
 	case v.virtual:
-		s.shape, s.fields = v.shape, make([]int, len(v.fields))
+		s.recipe = &recipe{v.shape, make([]int, len(v.fields))}
 		for i, field := range v.fields {
 			if s.fields[i] = -1; field != nil {
 				s.fields[i] = e.source(field)
 			}
 		}
 	case v.raw != nil && (v.boxed == nil || v.tagged): // the raw form is the likelier to be in use anyway
-		s.kind, s.index = v.kind, len(e.values)
+		s.kind, s.index = v.kind, int32(len(e.values))
 		e.values = append(e.values, v.raw)
 	default:
-		s.index = len(e.values)
+		s.index = int32(len(e.values))
 		e.values = append(e.values, v.boxed)
 	}
 	e.vals, e.sources = append(e.vals, v), append(e.sources, s)
@@ -91,11 +95,12 @@ func (e *exitBuilder) source(v *val) int {
 
 // newExit describes the state before the current instruction.
 func (b *builder) newExit(why exitKind, extra ...*uop.Value) *uop.Exit {
-	e := exitBuilder{exit: &exit{kind: why, frames: make([]exitFrame, b.act.depth+1)}}
-	e.values = append(append(make([]*uop.Value, 0, 16), b.frame(b.root)), extra...)
+	e := b.exitSpace
+	e.exit = &exit{kind: why, frames: make([]exitFrame, b.act.depth+1), sources: b.sourceSpace[:0]}
+	e.values = append(append(e.values, b.frame(b.root)), extra...)
 	for act, pc := b.act, b.pc; act != nil; act, pc = act.parent, act.caller.pc {
 		frame := &e.frames[act.depth]
-		*frame = exitFrame{unit: act.unit, info: act.info, pc: pc, offset: act.offset, end: act.end, link: act.link, fn: -1}
+		*frame = exitFrame{unit: act.unit, pc: pc, offset: act.offset, end: act.end, link: act.link, fn: -1}
 		if !b.state.frames[act.depth].written {
 			frame.fn = e.source(act.fn)
 		}
@@ -105,28 +110,30 @@ func (b *builder) newExit(why exitKind, extra ...*uop.Value) *uop.Exit {
 			}
 		}
 	}
+	b.sourceSpace, e.sources = e.sources, slices.Clone(e.sources) // to its exact size, since it lasts as long as the code
+	b.exitSpace = exitBuilder{vals: e.vals[:0], values: e.values[:0]}
 	return b.g.NewExit(e.exit, e.values...)
 }
 
 func (s *source) make(t *object.Thread, x bridge.Exit, earlier []object.Value) object.Value {
 	switch {
-	case s.shape != nil && s.shape.Kind == object.KindInt:
+	case s.recipe != nil && s.shape.Kind == object.KindInt:
 		lo, _ := earlier[s.fields[0]].Int64()
 		hi, _ := earlier[s.fields[1]].Int64()
 		return newHuge(uint64(lo), uint64(hi))
-	case s.shape != nil && s.shape.Kind == object.KindList:
+	case s.recipe != nil && s.shape.Kind == object.KindList:
 		l := object.AllocList(t, len(s.fields))
 		for _, field := range s.fields {
 			l.Append(t, earlier[field])
 		}
 		return l.Value()
-	case s.shape != nil && s.shape.Kind == object.KindDict:
+	case s.recipe != nil && s.shape.Kind == object.KindDict:
 		d := object.NewDict(t)
 		for i := 0; i < len(s.fields); i += 2 {
 			d.SetStr(t, earlier[s.fields[i]].Str(), earlier[s.fields[i+1]])
 		}
 		return d.Value()
-	case s.shape != nil:
+	case s.recipe != nil:
 		p := object.AllocWords(sizeOf(s.shape, len(s.fields)))
 		*(**object.Shape)(p) = s.shape
 		if s.shape.Kind == object.KindTuple {
@@ -141,13 +148,13 @@ func (s *source) make(t *object.Thread, x bridge.Exit, earlier []object.Value) o
 	case s.index < 0:
 		return s.known
 	case s.kind == intKind:
-		return object.NewInt64(x.Int(s.index))
+		return object.NewInt64(x.Int(int(s.index)))
 	case s.kind == floatKind:
-		return object.NewFloat(x.Float(s.index))
+		return object.NewFloat(x.Float(int(s.index)))
 	case s.kind == boolKind:
-		return object.NewBool(x.Int(s.index) != 0)
+		return object.NewBool(x.Int(int(s.index)) != 0)
 	}
-	return object.FromPointer(x.Ptr(s.index))
+	return object.FromPointer(x.Ptr(int(s.index)))
 }
 
 // rebuild writes the frames, and makes the innermost the thread's.

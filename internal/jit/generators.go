@@ -169,7 +169,7 @@ func (b *builder) newGenerator(fn *val, unit *vm.Unit, params []*val) *val {
 	}{
 		{0, b.pointer(&unit.GeneratorType().Root)},
 		{generatorMutex, b.threadID()},
-		{generatorEntry, b.pointer(&unit.Start)},
+		{generatorEntry, b.pointer(unit.Start)},
 		{generatorOrigin, b.pointer(b.site)},
 		{generatorFrame + frameFunc, fn.boxed},
 		{generatorFrame + frameUnit, b.pointer(unit)},

@@ -261,13 +261,13 @@ func (c *compiled) failed(e *exit) {
 	c.log("left often at %s:%d, %s", last.unit.Code.Name, last.unit.Code.Positions[last.pc].Line, last.unit.Code.Instrs[last.pc].Op)
 	switch {
 	case e.kind == exitMiss:
-		last.info.noteFailure(last.pc, 1)
+		infoOf(last.unit).noteFailure(last.pc, 1)
 	case len(e.frames) > 1:
 		// A frame that a traceback or anything else keeps is better not inlined.
 		for _, caller := range e.frames[:len(e.frames)-1] {
-			caller.info.noteFailure(caller.pc, hopeless)
+			infoOf(caller.unit).noteFailure(caller.pc, hopeless)
 		}
-	case last.unit.Code.HandlerAt(last.pc) == nil || !last.info.noteRaises(last.pc):
+	case last.unit.Code.HandlerAt(last.pc) == nil || !infoOf(last.unit).noteRaises(last.pc):
 		return
 	}
 	c.discard()

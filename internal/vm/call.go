@@ -47,7 +47,7 @@ func callFunction(t *Thread, fn *object.Function, self Value, args object.Args) 
 			return object.ValueOf(generator), err
 		}
 	}
-	result, err := enter(t, f, &UnitOf(f.Unit).Start, starting, Value{})
+	result, err := enter(t, f, UnitOf(f.Unit).Start, starting, Value{})
 	t.Pop(top)
 	return result, err
 }

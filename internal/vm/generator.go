@@ -54,7 +54,7 @@ func NewGenerator(t *Thread, fn *object.Function, u *Unit) *object.Generator {
 	g := object.AllocGenerator(u.GeneratorType(), u.FrameWords-object.FrameWords)
 	g.Mutex.Claim(t)
 	g.Frame.Func, g.Frame.Unit, g.Frame.IP = fn, &u.Unit, u.Address(0)
-	setResumeEntry(g, &u.Start)
+	setResumeEntry(g, u.Start)
 	return g
 }
 

@@ -28,8 +28,8 @@ type (
 type Unit struct {
 	object.Unit
 	constants unsafe.Pointer // Code.Constants, for the operands
-	// Start is where calls enter.
-	Start Entry
+	// Start is where calls enter, once the unit is Ready.
+	Start *Entry
 
 	FrameWords   int
 	NumParams    int
@@ -117,7 +117,7 @@ func (u *Unit) prepare(t *Thread) error {
 		c := &genericCaches[in.Op]
 		switch in.Op {
 		case bytecode.Enter:
-			u.Start.init(t, u, in.Op, pc)
+			u.Start = new(Entry).init(t, u, in.Op, pc)
 			c = &u.Start.Cache
 		case bytecode.Loop:
 			head, _ := in.Target(pc)
