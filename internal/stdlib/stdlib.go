@@ -99,13 +99,18 @@ func ModuleNames() []string {
 	return names
 }
 
-// Epilogue returns the statement to run at the end of the library file at path, or "". Where the
-// library assumes CPython, a module of package _corrections has a function that repairs its
-// namespace. That module is named after the file, with underscores for slashes.
-func Epilogue(path string) string {
+// Corrected returns the text to compile for the library file at path. Where the library assumes
+// CPython, a module of package _corrections has a function that repairs the file's namespace. That
+// module is named after the file, with underscores for slashes. No line changes its number.
+func Corrected(path, source string) string {
 	name := "_corrections." + strings.ReplaceAll(strings.TrimSuffix(path, ".py"), "/", "_")
 	if _, found := FindOwn(name); !found {
-		return ""
+		return source
 	}
-	return "\n__import__('" + name + "', fromlist=['correct']).correct(globals())\n"
+	call := "\n__import__('" + name + "', fromlist=['correct']).correct(globals())\n"
+	// A file that is run as a program must be repaired before its main part.
+	if main := strings.LastIndex(source, "\n\nif __name__ == "); main >= 0 {
+		return source[:main] + call + source[main+2:]
+	}
+	return source + call
 }

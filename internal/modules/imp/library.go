@@ -89,7 +89,7 @@ func (l *libraryLoader) call(t *Thread, args object.Args) (Value, error) {
 	}
 	code, err := cachedCode(t, path, filename, uint64(stat.Mtim.Nano()^stat.Size<<40), func() (string, error) {
 		data, err := os.ReadFile(filename)
-		return string(data) + stdlib.Epilogue(path), err
+		return stdlib.Corrected(path, string(data)), err
 	})
 	return object.ValueOf(code), err
 }
@@ -169,7 +169,7 @@ func frozenCode(t *Thread, name *object.Str, _ Value) (*object.Code, error) {
 		case siteDone:
 			return strings.Replace(string(data), "\n    main()\n", "\n    ENABLE_USER_SITE = check_enableusersite(); getusersitepackages()\n", 1), err
 		}
-		return string(data) + stdlib.Epilogue(m.Path), err
+		return stdlib.Corrected(m.Path, string(data)), err
 	})
 }
 
