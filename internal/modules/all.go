@@ -22,6 +22,7 @@ import (
 	_ "github.com/taipan-py/taipan/internal/modules/datetime"
 	_ "github.com/taipan-py/taipan/internal/modules/decimal"
 	_ "github.com/taipan-py/taipan/internal/modules/dis"
+	_ "github.com/taipan-py/taipan/internal/modules/ensurepip"
 	_ "github.com/taipan-py/taipan/internal/modules/errno"
 	_ "github.com/taipan-py/taipan/internal/modules/expat"
 	_ "github.com/taipan-py/taipan/internal/modules/faulthandler"
