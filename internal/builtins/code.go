@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/taipan-py/taipan/internal/bytecode"
+	"github.com/taipan-py/taipan/internal/config"
 	"github.com/taipan-py/taipan/internal/object"
 )
 
@@ -149,8 +150,12 @@ func codeIterate(t *Thread, c *object.Code, rows func(add func(...Value))) (Valu
 //
 //taipan:def object.CodeType.co_positions()
 func codePositions(t *Thread, c *object.Code) (Value, error) {
+	linesOnly := config.Of(t).NoDebugRanges
 	return codeIterate(t, c, func(add func(...Value)) {
 		for _, at := range c.Positions {
+			if linesOnly {
+				at.EndLine, at.Col, at.EndCol = at.Line, -1, -1
+			}
 			add(codeCoordinate(at.Line), codeCoordinate(at.EndLine), codeCoordinate(at.Col), codeCoordinate(at.EndCol))
 		}
 	})

@@ -198,7 +198,7 @@ func (u *unit) unpackEach(at syntax.Range, src operand, n, star int, use func(i 
 		items := u.callIntrinsic(at, bytecode.IntrinsicUnpack, src, u.constant(before), u.constant(after))
 		for i := range n {
 			item := u.temp()
-			u.emit(at, bytecode.GetItem, item, items, u.constant(int64(i)), 0)
+			u.emit(nowhere, bytecode.GetItem, item, items, u.constant(int64(i)), 0)
 			use(i, item)
 			u.top = item
 		}

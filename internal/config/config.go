@@ -31,6 +31,7 @@ type Config struct {
 	MaxStrDigits                                                        int
 
 	WarnOptions, XOptions      []string
+	NoDebugRanges              bool // co_positions gives lines alone
 	CheckHashPycs              string
 	PycachePrefix              string
 	CPUCount                   int // or -1 for the machine's

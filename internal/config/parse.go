@@ -186,6 +186,7 @@ func (c *Config) readEnvironment() {
 	c.DevMode = c.switchedOn("dev", "PYTHONDEVMODE")
 	c.FaultHandler = c.DevMode || c.switchedOn("faulthandler", "PYTHONFAULTHANDLER")
 	c.ImportTime = c.switchedOn("importtime", "PYTHONPROFILEIMPORTTIME")
+	c.NoDebugRanges = c.switchedOn("no_debug_ranges", "PYTHONNODEBUGRANGES")
 	c.WarnDefaultEncoding = c.switchedOn("warn_default_encoding", "PYTHONWARNDEFAULTENCODING")
 	if path := c.Getenv("PYTHONPATH"); path != "" {
 		c.SearchPath = strings.Split(path, ":")

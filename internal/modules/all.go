@@ -36,6 +36,7 @@ import (
 	_ "github.com/taipan-py/taipan/internal/modules/itertools"
 	_ "github.com/taipan-py/taipan/internal/modules/json"
 	_ "github.com/taipan-py/taipan/internal/modules/locale"
+	_ "github.com/taipan-py/taipan/internal/modules/lsprof"
 	_ "github.com/taipan-py/taipan/internal/modules/marshal"
 	_ "github.com/taipan-py/taipan/internal/modules/math"
 	_ "github.com/taipan-py/taipan/internal/modules/mmap"

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/object"
 )
 
@@ -20,7 +19,7 @@ const (
 	EventJump
 	EventBranchLeft
 	EventBranchRight
-	EventStopIteration // never sent: a loop ends a generator without an exception
+	EventStopIteration
 	EventRaise
 	EventExceptionHandled
 	EventUnwind
@@ -62,10 +61,10 @@ func monitor(t *Thread, f *Frame, pc int, event Event, args ...Value) error {
 
 // monitorStep reports how control came from the instruction at previous to the current one.
 func monitorStep(t *Thread, f *Frame, previous int) error {
-	code, pc := f.Unit.Code, f.PC()
-	if err := monitorNativeEnd(t, f, previous, EventNativeReturn); err != nil {
-		return err
+	if !t.Interp.Monitored.Load() {
+		return nil
 	}
+	code, pc := f.Unit.Code, f.PC()
 	from := code.Instrs[previous]
 	switch target, jumps := from.Target(previous); {
 	case jumps && from.Op.Info().Ends && pc == target:
@@ -79,51 +78,4 @@ func monitorStep(t *Thread, f *Frame, previous int) error {
 		return monitor(t, f, pc, EventExceptionHandled, *register(f, h.Register))
 	}
 	return nil
-}
-
-// monitorInstruction reports the instruction that is about to run.
-func monitorInstruction(t *Thread, f *Frame, newLine bool) error {
-	pc := f.PC()
-	if newLine {
-		if err := monitor(t, f, pc, EventLine); err != nil || f.PC() != pc {
-			return err
-		}
-	}
-	if err := monitor(t, f, pc, EventInstruction); err != nil || f.PC() != pc {
-		return err
-	}
-	var first Value
-	in := f.Unit.Code.Instrs[pc]
-	switch in.Op {
-	case bytecode.Reraise:
-		return monitor(t, f, pc, EventReraise, *register(f, in.A))
-	case bytecode.CallMethod, bytecode.CallMethodKw:
-		first = *register(f, in.B+1)
-	case bytecode.Call, bytecode.CallKw:
-	case bytecode.CallStar:
-		if args := register(f, in.B+1).Tuple(); args != nil && args.Len() > 0 {
-			first = args.Items()[0]
-		}
-	default:
-		return nil
-	}
-	if first.IsZero() && in.X > 0 {
-		first = *register(f, in.B+2)
-	}
-	callee := *register(f, in.B)
-	if callee.Function() == nil && !callee.IsExactly(object.MethodType) {
-		f.Object.NativeCall = [2]Value{callee, first}
-	}
-	return monitor(t, f, pc, EventCall, callee, first)
-}
-
-// monitorNativeEnd reports the end of the native call that the instruction at pc made, if it made one.
-func monitorNativeEnd(t *Thread, f *Frame, pc int, event Event) error {
-	frame := t.FrameObject(f)
-	call := frame.NativeCall
-	if call[0].IsZero() {
-		return nil
-	}
-	frame.NativeCall = [2]Value{}
-	return monitor(t, f, pc, event, call[0], call[1])
 }

@@ -3891,7 +3891,10 @@ dispatch:
 		s = advance(s, 2)
 		goto next
 	case bytecode.Trace:
-		if err = traceInstruction(t, f, s); err != nil {
+		if result, err = traceInstruction(t, f, s); err != nil {
+			if err == Yielding {
+				goto yield
+			}
 			goto raise
 		}
 		if f.IP != address(s) {
@@ -3973,6 +3976,9 @@ yield:
 	if t.Tracing {
 		if err = traceReturn(t, f, result); err != nil {
 			goto raise
+		}
+		if f.IP != address(s) { // a debugger has jumped
+			goto proceed
 		}
 	}
 	suspend(t, f, s)

@@ -16,10 +16,15 @@ var (
 	eventOpcode    = object.Intern("opcode")
 	eventReturn    = object.Intern("return")
 	eventException = object.Intern("exception")
+
+	eventNativeCall   = object.Intern("c_call")
+	eventNativeReturn = object.Intern("c_return")
+	eventNativeRaise  = object.Intern("c_exception")
 )
 
 // SetHooks sets the thread's trace and profile functions, either of which may be zero.
 func SetHooks(t *Thread, trace, profile Value) {
+	wasTracing := t.Tracing
 	t.TraceFunc, t.ProfileFunc = trace, profile
 	if t.Tracing = !t.InHook && isWatched(t); !t.Tracing {
 		return
@@ -29,6 +34,9 @@ func SetHooks(t *Thread, trace, profile Value) {
 		UnitOf(f.Unit).setTraced(true)
 		frame := t.FrameObject(f)
 		frame.TracedPC, frame.TracedLine = f.PC(), f.Line()
+		if !wasTracing { // a call that was open when tracing last stopped has ended unseen
+			frame.NativeCall = [2]Value{}
+		}
 	}
 }
 
@@ -77,8 +85,11 @@ func leaveHook(t *Thread, outer hookState) {
 	t.Tracing, t.InHook, t.HookedFrame, t.JumpPermit = isWatched(t), false, outer.frame, outer.permit
 }
 
+func isAtYield(f *Frame) bool { return f.Unit.Code.Instrs[f.PC()].Op == bytecode.Yield }
+
 func callHook(t *Thread, hook Value, frame *object.FrameObject, event *object.Str, arg Value) (Value, error) {
-	defer leaveHook(t, enterHook(t, frame, event == eventLine, event == eventCall))
+	yields := event == eventReturn && !arg.IsZero() && isAtYield(frame.Frame.Load())
+	defer leaveHook(t, enterHook(t, frame, event == eventLine || yields, event == eventCall))
 	return t.Call(hook, frame.Value(), event.Value(), arg.OrNone())
 }
 
@@ -155,12 +166,16 @@ func traceExit(t *Thread, f *Frame, result Value, event Event, detail Value) err
 	return monitor(t, f, f.PC(), event, detail)
 }
 
-func traceException(t *Thread, f *Frame, e *object.Exception) error {
+func tellTracerOfException(t *Thread, f *Frame, e *object.Exception) error {
 	info := object.NewTuple(e.Type().Value(), e.Value(), e.Traceback.Load().OrNone())
-	if err := tellTracer(t, f, eventException, info.Value()); err != nil {
+	return tellTracer(t, f, eventException, info.Value())
+}
+
+func traceException(t *Thread, f *Frame, e *object.Exception) error {
+	if err := traceNativeEnd(t, f, f.PC(), eventNativeRaise, EventNativeRaise); err != nil {
 		return err
 	}
-	if err := monitorNativeEnd(t, f, f.PC(), EventNativeRaise); err != nil {
+	if err := tellTracerOfException(t, f, e); err != nil {
 		return err
 	}
 	if err := monitor(t, f, f.PC(), EventRaise, e.Value()); err != nil {
@@ -169,24 +184,53 @@ func traceException(t *Thread, f *Frame, e *object.Exception) error {
 	return e
 }
 
-// traceInstruction reports a new line, or the same line again after a jump back.
-func traceInstruction(t *Thread, f *Frame, _ *Site) error {
+// traceInstruction is what Trace does. It moves f.IP if the instruction is not to run, because a hook
+// has jumped or because it has run here. It may give Yielding.
+func traceInstruction(t *Thread, f *Frame, s *Site) (Value, error) {
 	if !t.Tracing {
 		if !t.InHook && !slices.ContainsFunc(t.Interp.Threads(), isWatched) {
 			UnitOf(f.Unit).setTraced(false)
 		}
-		return nil
+		return Value{}, nil
 	}
+	pc := f.PC()
+	if err := traceArrival(t, f); err != nil || f.PC() != pc {
+		return Value{}, err
+	}
+	switch in := f.Unit.Code.Instrs[pc]; in.Op {
+	case bytecode.Reraise:
+		return Value{}, monitor(t, f, pc, EventReraise, *register(f, in.A))
+	case bytecode.Call, bytecode.CallKw, bytecode.CallMethod, bytecode.CallMethodKw, bytecode.CallStar:
+		return Value{}, traceCallee(t, f, in)
+	case bytecode.ForNext:
+		if *register(f, s.B+1) == object.None {
+			return Value{}, traceForNext(t, f, s)
+		}
+	case bytecode.YieldFrom:
+		return traceYieldFrom(t, f, s)
+	}
+	return Value{}, nil
+}
+
+// traceArrival reports how control came to an instruction, and a new line, or the same line again
+// after a jump back.
+func traceArrival(t *Thread, f *Frame) error {
 	frame, pc, line := t.FrameObject(f), f.PC(), f.Line()
-	previous, newLine, monitored := frame.TracedPC, line != frame.TracedLine, t.Interp.Monitored.Load()
+	previous, newLine := frame.TracedPC, line != frame.TracedLine
 	frame.TracedPC, frame.TracedLine = pc, line
-	if monitored {
-		if err := monitorStep(t, f, previous); err != nil || f.PC() != pc {
+	if err := traceNativeEnd(t, f, previous, eventNativeReturn, EventNativeReturn); err != nil {
+		return err
+	}
+	if err := monitorStep(t, f, previous); err != nil || f.PC() != pc {
+		return err
+	}
+	if (newLine || pc < previous) && line >= 0 && !frame.NoTraceLines {
+		if err := tellTracer(t, f, eventLine, Value{}); err != nil || f.PC() != pc {
 			return err
 		}
 	}
-	if (newLine || pc < previous) && line >= 0 && !frame.NoTraceLines {
-		if err := tellTracer(t, f, eventLine, Value{}); err != nil {
+	if newLine && line >= 0 {
+		if err := monitor(t, f, pc, EventLine); err != nil || f.PC() != pc {
 			return err
 		}
 	}
@@ -195,8 +239,5 @@ func traceInstruction(t *Thread, f *Frame, _ *Site) error {
 			return err
 		}
 	}
-	if monitored && f.PC() == pc {
-		return monitorInstruction(t, f, newLine && line >= 0)
-	}
-	return nil
+	return monitor(t, f, pc, EventInstruction)
 }

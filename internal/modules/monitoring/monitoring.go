@@ -28,6 +28,8 @@ const eventNames = `PY_START PY_RESUME PY_RETURN PY_YIELD CALL LINE INSTRUCTION 
 
 const (
 	numTools = 6
+	// ProfilerID is the identifier that profilers use.
+	ProfilerID = 2
 
 	eventBranch = vm.NumEvents
 
@@ -65,7 +67,7 @@ func fillModule(t *Thread, m *object.Module) error {
 	s.disable, s.missing = object.NewInstance(t, object.ObjectType), object.NewInstance(t, object.ObjectType)
 	m.Add(t, "DISABLE", s.disable)
 	m.Add(t, "MISSING", s.missing)
-	for name, id := range map[string]int{"DEBUGGER_ID": 0, "COVERAGE_ID": 1, "PROFILER_ID": 2, "OPTIMIZER_ID": 5} {
+	for name, id := range map[string]int{"DEBUGGER_ID": 0, "COVERAGE_ID": 1, "PROFILER_ID": ProfilerID, "OPTIMIZER_ID": 5} {
 		m.Add(t, name, object.NewInt(id))
 	}
 	events := object.NewDict(t)
@@ -150,6 +152,25 @@ func withTool(t *Thread, id int32, use func(*tool) error) error {
 	vm.SetMonitored(t, wanted)
 	return err
 }
+
+// Attach claims an identifier for a native tool, which wants everywhere the events that it has callbacks for.
+func Attach(t *Thread, id int32, name string, callbacks [vm.NumEvents]Value) error {
+	if err := useToolID(t, id, object.NewStr(name)); err != nil {
+		return err
+	}
+	return withTool(t, id, func(tool *tool) error {
+		tool.callbacks = callbacks
+		for event, callback := range callbacks {
+			if !callback.IsZero() {
+				tool.global |= 1 << event &^ nativeEvents
+			}
+		}
+		return nil
+	})
+}
+
+// Detach undoes Attach.
+func Detach(t *Thread, id int32) error { return freeToolID(t, id) }
 
 // Claim a tool identifier.
 //

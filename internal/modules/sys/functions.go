@@ -4,7 +4,6 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/taipan-py/taipan/internal/bytecode"
 	"github.com/taipan-py/taipan/internal/config"
 	"github.com/taipan-py/taipan/internal/object"
 	"github.com/taipan-py/taipan/internal/vm"
@@ -207,20 +206,6 @@ func baseREPL(t *Thread) (Value, error) {
 		return Value{}, err
 	}
 	return t.Call(interact)
-}
-
-// Return a listing of the register instructions of a code object.
-//
-//taipan:def module._disassemble(code, /)
-func disassemble(t *Thread, v Value) (string, error) {
-	code := object.As[object.Code](v, object.CodeType)
-	if code == nil {
-		return "", t.Raise(object.TypeError, "_disassemble() argument must be code, not %s", v.TypeName())
-	}
-	if err := code.Prepare(t); err != nil {
-		return "", err
-	}
-	return bytecode.Disassemble(code.Code), nil
 }
 
 func frameAt(t *Thread, depth int32) *object.Frame {

@@ -354,20 +354,6 @@ func fast_baseREPL(t *object.Thread, self, a0, a1, a2 object.Value) (object.Valu
 	return r.OrNone(), nil
 }
 
-var sig_disassemble = object.Signature{Name: "_disassemble", Params: []string{"code"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
-
-func call_disassemble(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
-	return sig_disassemble.CallFast(t, self, args, fast_disassemble)
-}
-
-func fast_disassemble(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	r, failure := disassemble(t, a0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.NewStr(r), nil
-}
-
 var sig_getframe = object.Signature{Name: "_getframe", Params: []string{"depth"}, PositionalOnly: 1, Positional: 1, Required: 0b0, VarArgs: false, VarKeywords: false}
 
 func call_getframe(t *object.Thread, self object.Value, args object.Args) (object.Value, error) {
@@ -567,7 +553,6 @@ var defs_functions_module = [...]object.Def{
 	{Name: "set_int_max_str_digits", Doc: "Set the most digits that an int may have when converted to or from decimal text.", TextSignature: "($module, /, maxdigits)", Call: call_setMaxStrDigits, Signature: &sig_setMaxStrDigits, Fast: fast_setMaxStrDigits, MinArgs: 1, MaxArgs: 1},
 	{Name: "_get_cpu_count_config", Doc: "Return the count that -X cpu_count gave, or -1.", TextSignature: "($module, /)", Call: call_cpuCountSetting, Signature: &sig_cpuCountSetting, Fast: fast_cpuCountSetting, MinArgs: 0, MaxArgs: 0},
 	{Name: "_baserepl", Doc: "Run the plain interactive prompt.", TextSignature: "($module, /)", Call: call_baseREPL, Signature: &sig_baseREPL, Fast: fast_baseREPL, MinArgs: 0, MaxArgs: 0},
-	{Name: "_disassemble", Doc: "Return a listing of the register instructions of a code object.", TextSignature: "($module, code, /)", Call: call_disassemble, Signature: &sig_disassemble, Fast: fast_disassemble, MinArgs: 1, MaxArgs: 1},
 	{Name: "_getframe", Doc: "Return the frame that is depth calls below the caller's.", TextSignature: "($module, depth=0, /)", Call: call_getframe, Signature: &sig_getframe, Fast: fast_getframe, MinArgs: 0, MaxArgs: 1},
 	{Name: "_getframemodulename", Doc: "Return the name of the module whose code is depth calls below the caller, or None.", TextSignature: "($module, /, depth=0)", Call: call_getframemodulename, Signature: &sig_getframemodulename, Fast: fast_getframemodulename, MinArgs: 0, MaxArgs: 1},
 	{Name: "_current_frames", Doc: "Return a dict of each thread's innermost frame.", TextSignature: "($module, /)", Call: call_currentFrames, Signature: &sig_currentFrames, Fast: fast_currentFrames, MinArgs: 0, MaxArgs: 0},
