@@ -140,3 +140,17 @@ assert dict(pairs) == {"a": 1} and list(channel) == [9]`)
 	_, _, err = divmod(1, 0)
 	wantClass(t, err, "ZeroDivisionError")
 }
+
+func TestDroppedIteratorStopsItsSequence(t *testing.T) {
+	in, stopped := start(t), make(chan bool)
+	check(t, in.Set("endless", func() iter.Seq[int] {
+		return func(yield func(int) bool) {
+			defer close(stopped)
+			for yield(1) {
+			}
+		}
+	}))
+	exec(t, in, "import gc\nassert next(endless()) == 1")
+	exec(t, in, "gc.collect()")
+	<-stopped
+}
