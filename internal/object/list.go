@@ -150,7 +150,7 @@ func (l *List) Reserve(n int, incoming ...Value) {
 	capacity, numbers := int(l.capacity&^NumbersOnlyBit), l.capacity&NumbersOnlyBit != 0
 	switch {
 	case n > capacity:
-		grown := min(max(n, 2*capacity, 3), max(n+n/2, 4096), MaxLength)
+		grown := min(max(n, 2*capacity, 3), max(n+n/2, 1<<20), MaxLength)
 		l.allocate(grown, grown >= minNumbersOnly && len(incoming) > 0 && allNumbers(incoming) && (numbers || allNumbers(l.Locked())))
 	case numbers && !allNumbers(incoming):
 		l.allocate(capacity, false)
