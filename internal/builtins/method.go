@@ -111,6 +111,16 @@ func classMethodNew(t *Thread, cls *object.Type, _ object.Args) (Value, error) {
 //taipan:init object.StaticMethodType(function, /)
 func classMethodInit(t *Thread, w *object.WrappedFunction, function Value) error {
 	w.Func.Store(function)
+	if f := function.Function(); f != nil && w.Type().Static != nil && w.Value().ExistingDict() == nil {
+		doc, err := functionDoc(t, f)
+		copied := object.NewDictSized(t, 4)
+		copied.SetStr(t, dunder.module, f.Module.Load().OrNone())
+		copied.SetStr(t, dunder.name, functionName(f))
+		copied.SetStr(t, dunder.qualName, functionQualName(f))
+		copied.SetStr(t, dunder.doc, doc.OrNone())
+		t.SetInstanceDict(w.Value(), copied)
+		return err
+	}
 	for _, name := range [...]*object.Str{dunder.module, dunder.name, dunder.qualName, dunder.doc} {
 		value, err := t.OptionalAttr(function, name)
 		if !value.IsZero() {

@@ -38,7 +38,11 @@ func slotFillStaticType(t *Thread, typ *object.Type, dict *object.Dict) {
 		dict.SetStr(t, dunder.dict, descriptorOf(t, object.GetSetType, &objectDictDef, typ))
 	}
 	for _, def := range static.Defs {
-		dict.SetName(t, def.Name, descriptorFor(t, def, typ))
+		descriptor := descriptorFor(t, def, typ)
+		if def.Name == "__pow__" || def.Name == "__rpow__" {
+			descriptor = descriptorOf(t, slotWrapperType, slotWrapPower(*def), typ)
+		}
+		dict.SetName(t, def.Name, descriptor)
 	}
 	if dict.GetStr(dunder.doc).IsZero() {
 		dict.SetStr(t, dunder.doc, descriptorText(static.Spec.Doc))
@@ -80,6 +84,18 @@ func (method *slotMethod) wrap(slots *object.Slots) *object.Def {
 		}
 	}
 	return def
+}
+
+// slotWrapPower makes a wrapper of __pow__ or __rpow__, which a type declares itself, since the slot has no modulus.
+func slotWrapPower(def object.Def) *object.Def {
+	call := def.Call
+	def.Call = func(t *Thread, self Value, args object.Args) (Value, error) {
+		if args.Len() < 1 || args.Len() > 2 {
+			return Value{}, t.Raise(object.TypeError, "expected 1 or 2 arguments, got %d", args.Len())
+		}
+		return call(t, self, args)
+	}
+	return &def
 }
 
 func (method *slotMethod) misuse(t *Thread, args object.Args) error {

@@ -115,7 +115,11 @@ func (r *registry) condemnCycles(t *Thread) {
 			}
 		}
 		alive.Finish()
-		r.condemnAll(slices.DeleteFunc(suspects, func(s survivor) bool { return alive.Marked(s.object) }))
+		garbage := slices.DeleteFunc(suspects, func(s survivor) bool { return alive.Marked(s.object) })
+		for _, each := range garbage {
+			r.clearRefs(each.object, alive.Marked)
+		}
+		r.condemnAll(garbage)
 	})
 }
 

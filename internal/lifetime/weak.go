@@ -140,6 +140,24 @@ func (r *registry) releaseShared() {
 	}
 }
 
+// clearRefs, with the world stopped, treats an object as dead before Go does. References that are
+// not alive themselves lose their callbacks.
+func (r *registry) clearRefs(v Value, alive func(Value) bool) {
+	r.lock.Lock()
+	defer r.lock.Unlock()
+	entry := r.find(v)
+	if entry == nil {
+		return
+	}
+	for _, ref := range entry.live() {
+		if ref.target = (weak.Pointer[object.Header]{}); !alive(ref.Value()) {
+			ref.Callback = Value{}
+		}
+	}
+	delete(r.referents, uintptr(v.Pointer()))
+	r.bereaved = append(r.bereaved, entry)
+}
+
 // runCallbacks forgets the dead referents, calls their references' callbacks, and returns how many it called.
 func (r *registry) runCallbacks(t *Thread) int {
 	r.lock.Lock()
@@ -154,6 +172,9 @@ func (r *registry) runCallbacks(t *Thread) int {
 	r.lock.Unlock()
 	var due [][]*Ref
 	for _, entry := range dead {
+		if len(entry.others) == 0 {
+			continue
+		}
 		if refs := slices.DeleteFunc(entry.live(), func(ref *Ref) bool { return ref.Callback.IsZero() }); len(refs) > 0 {
 			due = append(due, refs)
 		}

@@ -15,6 +15,13 @@ class Noisy:
         log.append(self.name)
 
 
+class Phoenix:
+    risen = collections.deque()
+
+    def __del__(self):
+        self.risen.append(self)
+
+
 def report(label):
     gc.collect()
     print(label, len(log), sorted(set(log)))
@@ -75,6 +82,13 @@ def main():
         table[i] = i
     del grown[0], table[0]
     report("removed after the container grew")
+
+    phoenix = Phoenix()
+    phoenix.me = phoenix
+    reference = weakref.ref(phoenix)
+    del phoenix
+    gc.collect()
+    print("resurrected from a cycle", len(Phoenix.risen), reference())
 
     class Local:
         def method(self):

@@ -18,6 +18,7 @@ for call in (
     "list.append(1, 2)",
     "list.append()",
     "(1).__add__()",
+    "(1).__pow__()",
 ):
     try:
         eval(call)
