@@ -115,8 +115,8 @@ def iso2022_decoding(name: str) -> Table:
         for code in map(bytes, itertools.product(range(0x20, 0x80), repeat=width)):
             record(charset | int.from_bytes(code), escape + code)
         if name == "iso2022_jp_2" and width == 1 and chr(final) in "ABF":
-            for code in range(256):
-                record(charset | ESC << 8 | code, b"\x1b.%c\x1bN%c" % (final, code))
+            for byte in range(256):
+                record(charset | ESC << 8 | byte, b"\x1b.%c\x1bN%c" % (final, byte))
     return table
 
 

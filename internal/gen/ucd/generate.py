@@ -10,13 +10,13 @@ import struct
 import subprocess
 import textwrap
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 OUT = Path(__file__).resolve().parents[2] / "ucd"
 CHARS = [chr(c) for c in range(0x110000)]
-FORMS = ("NFC", "NFD", "NFKC", "NFKD")
+FORMS: tuple[Literal["NFC", "NFD", "NFKC", "NFKD"], ...] = ("NFC", "NFD", "NFKC", "NFKD")
 HANGUL_SYLLABLES = range(0xAC00, 0xD7A4)
 HANGUL_TAILS = [*range(0x1161, 0x1176), *range(0x11A8, 0x11C3)]
 
@@ -26,10 +26,10 @@ NAMES_PER_BLOCK = 16
 ALIAS, SEQUENCE = 1 << 21, 1 << 22
 
 
-class Pool(dict[Hashable, int]):
+class Pool[Key](dict[Key, int]):
     """Numbers distinct values in order of first use."""
 
-    def __missing__(self, key: Hashable) -> int:
+    def __missing__(self, key: Key) -> int:
         self[key] = len(self)
         return self[key]
 
@@ -52,7 +52,7 @@ def go_struct(*fields: object) -> str:
 
 def go_trie(name: str, values: Sequence[int]) -> str:
     def split(items: Sequence[int], size: int) -> tuple[list[int], list[int]]:
-        blocks = Pool()
+        blocks = Pool[tuple[int, ...]]()
         index = [blocks[tuple(items[i : i + size])] for i in range(0, len(items), size)]
         return index, [item for block in blocks for item in block]
 
@@ -95,7 +95,7 @@ CLASSES: list[Callable[[str], bool]] = [
 
 
 def class_tables() -> str:
-    records, index, classes, expansions = Pool(), [], [], []
+    records, index, classes, expansions = Pool[tuple[int, tuple[int, ...]]](), [], [], []
     for c in CHARS:
         bits = sum(test(c) << i for i, test in enumerate(CLASSES))
         mappings = case_mappings(c)
@@ -125,8 +125,8 @@ def composition_pairs() -> dict[tuple[int, ...], int]:
 def property_tables(tails: set[int]) -> str:
     def unstable_forms(c: str) -> int:
         bits = 0
-        for i, (form, decomposed) in enumerate(zip(FORMS, ("NFD", "", "NFKD", ""))):
-            joins = decomposed != "" and ord(unicodedata.normalize(decomposed, c)[0]) in tails
+        for i, form in enumerate(FORMS):
+            joins = form.endswith("C") and ord(unicodedata.normalize(FORMS[i + 1], c)[0]) in tails
             bits |= (joins or unicodedata.normalize(form, c) != c) << i
         return bits
 
@@ -145,7 +145,7 @@ def property_tables(tails: set[int]) -> str:
             unstable,
         )
 
-    records = Pool()
+    records = Pool[tuple[object, ...]]()
     current = [records[record(unicodedata, c, unstable_forms(c))] for c in CHARS]
     old = [records[record(unicodedata.ucd_3_2_0, c, 0)] for c in CHARS]
     return (
@@ -156,7 +156,8 @@ def property_tables(tails: set[int]) -> str:
 
 
 def normalization_tables(pairs: dict[tuple[int, ...], int]) -> str:
-    tags, offsets, data, index, corrections = Pool({"": 0}), {(): 0}, [0], [], []
+    offsets: dict[tuple[str, ...], int] = {(): 0}
+    tags, data, index, corrections = Pool({"": 0}), [0], [], []
     old = unicodedata.ucd_3_2_0
     for c in CHARS:
         parts = [] if ord(c) in HANGUL_SYLLABLES else unicodedata.decomposition(c).split()
@@ -182,15 +183,17 @@ def hidden_names() -> list[str]:
     """List aliases and named sequences, which CPython files under private-use code points."""
     get_pointer = ctypes.pythonapi.PyCapsule_GetPointer
     get_pointer.restype, get_pointer.argtypes = ctypes.c_void_p, [ctypes.py_object, ctypes.c_char_p]
-    table = get_pointer(unicodedata._ucnhash_CAPI, b"unicodedata._ucnhash_CAPI")
+    table = get_pointer(vars(unicodedata)["_ucnhash_CAPI"], b"unicodedata._ucnhash_CAPI")
     prototype = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_uint32, ctypes.c_char_p, ctypes.c_int, ctypes.c_int)
-    get_name = prototype(ctypes.c_void_p.from_address(table).value)
+    get_name = prototype(ctypes.c_size_t.from_address(table).value)
     buffer = ctypes.create_string_buffer(256)
     return [buffer.value.decode() for c in range(0xF0000, 0xF1000) if get_name(c, buffer, 256, 1)]
 
 
 def name_tables() -> str:
-    codes, sequences, ideographs = {}, [], []
+    codes: dict[str, int] = {}
+    sequences: list[str] = []
+    ideographs: list[list[int]] = []
     for c in CHARS:
         name = unicodedata.name(c, "")
         if name.startswith("CJK UNIFIED IDEOGRAPH-"):

@@ -75,7 +75,7 @@ func Split(t *Thread, seconds int64, zone *time.Location) (localtime.Fields, err
 	return f, nil
 }
 
-// splitArgument is Split for a number, or None for now.
+// splitArgument is Split for a number, or None for the current time.
 func splitArgument(t *Thread, when Value, zone *time.Location) (f localtime.Fields, err error) {
 	seconds := time.Now().Unix()
 	if !when.IsNone() {

@@ -13,7 +13,7 @@ build_time_vars: dict[str, str | int] = {
     "ABIFLAGS": "",
     "ALIGNOF_LONG": 8,
     "ALIGNOF_SIZE_T": 8,
-    "BINDIR": sys._base_executable.rpartition("/")[0],
+    "BINDIR": vars(sys)["_base_executable"].rpartition("/")[0],
     "BINLIBDEST": _library,
     "CFLAGS": "",
     "CONFIG_ARGS": "",

@@ -1,5 +1,7 @@
 """Arrays and pointers."""
 
+from __future__ import annotations
+
 import sys
 from operator import index
 from types import GenericAlias
@@ -18,17 +20,24 @@ from ._data import (
 )
 from ._memory import Block, decode_wide, encode_wide, locate, terminated
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Buffer
+    from typing import Any, Self
+
+    from ._data import CType, CValue
+
 
 def load_text(code: str, data: memoryview) -> bytes | str:
     return terminated(data, 1) if code == "c" else decode_wide(terminated(data, 4))
 
 
-def store_text(code: str, data: memoryview, text: bytes | str) -> None:
+def store_text(code: str, data: memoryview, text: Any) -> None:
     """Store text, and a terminator if there is room."""
     kind, name = (bytes, "bytes") if code == "c" else (str, "unicode string")
     if not isinstance(text, kind):
         raise TypeError(f"{name} expected instead of {type(text).__name__} instance")
-    encoded, width = (text, 1) if code == "c" else (encode_wide(text), 4)
+    encoded, width = (encode_wide(text), 4) if isinstance(text, str) else (text, 1)
     if len(encoded) > len(data):
         raise ValueError("byte string too long" if code == "c" else "string too long")
     encoded = (encoded + bytes(width))[: len(data)]
@@ -47,14 +56,14 @@ def _delete_text(array: Array) -> None:
     raise TypeError("can't delete attribute")
 
 
-def _set_raw(array: Array, source: object) -> None:
+def _set_raw(array: Array, source: Buffer) -> None:
     data = memoryview(source).tobytes()
     if len(data) > array._b_size_:
         raise ValueError("byte string too long")
     bytes_of(array)[: len(data)] = data
 
 
-def _gather(item: Layout, values: list) -> list | bytes | str:
+def _gather(item: Any, values: list) -> list | bytes | str:
     """Return a slice's items, as text if they are characters."""
     if item.code not in ("c", "u"):
         return values
@@ -101,7 +110,7 @@ class Array(_CData, metaclass=PyCArrayType):
     """The base of the array types."""
 
     __slots__ = ()
-    __class_getitem__ = classmethod(GenericAlias)
+    __class_getitem__: classmethod = classmethod(GenericAlias)
 
     def __init__(self, *values: object, **ignored: object) -> None:
         for i, value in enumerate(values):
@@ -129,7 +138,7 @@ class Array(_CData, metaclass=PyCArrayType):
         chosen = range(self._b_layout_.shape[0])[key]
         return _gather(item, [Array.__getitem__(self, i) for i in chosen])
 
-    def __setitem__(self, key: int | slice, value: object) -> None:
+    def __setitem__(self, key: int | slice, value: Any) -> None:
         if not isinstance(key, slice):
             item, offset = self._b_locate_(key)
             item.set(self._b_block_, offset, value)
@@ -160,16 +169,14 @@ class PyCPointerType(CType_Type):
     ) -> None:
         if bases == (_CData,):
             return
-        cls._b_define_(Pointer(cls))
+        layout = Pointer(cls)
+        cls._b_define_(layout)
         if "_type_" in namespace:
             cls.set_type(namespace["_type_"])
         elif inherited := layout_of(cls.__base__):
-            cls._b_layout_.item, cls._b_layout_.format = (
-                inherited.item,
-                inherited.format,
-            )
+            layout.item, layout.format = inherited.item, inherited.format
 
-    def set_type(cls, target: type, /) -> None:
+    def set_type(cls, target: CType, /) -> None:
         """Say what an incomplete pointer type points to."""
         if not isinstance(target, type):
             raise TypeError("_type_ must be a type")
@@ -181,9 +188,9 @@ class PyCPointerType(CType_Type):
         layout.item, layout.format = target, f"&{shape}{item.format}"
         cls._type_ = target
         if not hasattr(target, "__pointer_type__"):
-            target.__pointer_type__ = cls
+            setattr(target, "__pointer_type__", cls)
 
-    def from_param(cls, value: object, /) -> object:
+    def from_param(cls, value: CValue, /) -> object:
         """Return value as an argument of this type."""
         layout = layout_of(cls)
         if layout is None or layout.item is None:
@@ -191,7 +198,7 @@ class PyCPointerType(CType_Type):
         if isinstance(value, layout.item):
             return byref(value)
         if isinstance(value, CArgObject):
-            target = type(value._obj)
+            target: type | None = type(value._obj)
         else:
             target = value._b_layout_.item if isinstance(value, _CData) else None
         if value is None or (target and issubclass(target, layout.item)):
@@ -203,9 +210,9 @@ class _Pointer(_CData, metaclass=PyCPointerType):
     """The base of the pointer types."""
 
     __slots__ = ()
-    __class_getitem__ = classmethod(GenericAlias)
+    __class_getitem__: classmethod = classmethod(GenericAlias)
 
-    def __new__(cls, *args: object, **kwargs: object) -> _Pointer:  # noqa: PYI034 (typing is slow to import)
+    def __new__(cls, *args: object, **kwargs: object) -> Self:
         if not (layout := layout_of(cls)) or layout.item is None:
             raise TypeError("Cannot create instance: has no _type_")
         return super().__new__(cls)

@@ -1,5 +1,7 @@
 """What every C type and value has."""
 
+from __future__ import annotations
+
 import sys
 from operator import index
 from weakref import WeakValueDictionary
@@ -7,6 +9,15 @@ from weakref import WeakValueDictionary
 from _cbuffer import reinterpret
 
 from ._memory import POINTER_SIZE, Block, exported_block, locate
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Buffer
+    from typing import Any, Self
+
+    # A class or an instance whose attributes come from the program that defines the C type.
+    type CType = Any
+    type CValue = Any
 
 _array_types: WeakValueDictionary[tuple[type, int], type] = WeakValueDictionary()
 
@@ -22,15 +33,15 @@ class Layout:
     format = "B"
     shape: tuple[int, ...] = ()
     code = ""  # of a simple type
-    item: type | None = None  # of an array or a pointer
+    item: CType = None  # of an array or a pointer
     has_pointer = False
     is_pointer = False
     final = False  # it is in use, so it can no longer be given fields
 
-    def __init__(self, cls: type) -> None:
+    def __init__(self, cls: CType) -> None:
         self.cls = cls
 
-    def get(self, block: Block, offset: int, base: _CData) -> object:
+    def get(self, block: Block, offset: int, base: _CData | None) -> object:
         return view_of(self.cls, block, offset, base)
 
     def set(self, block: Block, offset: int, value: object) -> None:
@@ -76,7 +87,7 @@ def concrete_layout(cls: type) -> Layout:
     return layout
 
 
-def view_of(cls: type, block: Block, offset: int, base: _CData | None) -> _CData:
+def view_of(cls: CType, block: Block, offset: int, base: _CData | None) -> CValue:
     """Return a value that lives in existing memory."""
     size = concrete_layout(cls).size
     block.span(offset, size)
@@ -132,7 +143,8 @@ class CType_Type(type):
             return known
         module = sys._getframemodulename(1)
         namespace = {"_type_": cls, "_length_": length, "__module__": module}
-        made = type(Array)(f"{cls.__name__}_Array_{length}", (Array,), namespace)
+        metaclass: type[type] = type(Array)
+        made = metaclass(f"{cls.__name__}_Array_{length}", (Array,), namespace)
         return _array_types.setdefault((cls, length), made)
 
     __rmul__ = __mul__
@@ -144,7 +156,7 @@ class CType_Type(type):
         sys.audit("ctypes.cdata", address)
         return view_of(cls, *locate(address), None)
 
-    def from_buffer(cls, source: object, offset: int = 0, /) -> _CData:
+    def from_buffer(cls, source: Buffer, offset: int = 0, /) -> _CData:
         """Return a value that shares a writable buffer's memory."""
         view = memoryview(source)
         if view.readonly:
@@ -156,7 +168,7 @@ class CType_Type(type):
             return view_of(cls, source._b_block_, source._b_offset_ + offset, None)
         return view_of(cls, exported_block(source, view), offset, None)
 
-    def from_buffer_copy(cls, source: object, offset: int = 0, /) -> _CData:
+    def from_buffer_copy(cls, source: Buffer, offset: int = 0, /) -> _CData:
         """Return a value made of a copy of a buffer's bytes."""
         with memoryview(source) as view:
             _check_buffer(cls, view.nbytes, offset)
@@ -183,8 +195,13 @@ class _CData:
     """A C value: some bytes of a block."""
 
     __slots__ = ("_b_base_", "_b_block_", "_b_offset_", "_b_size_")
+    _b_base_: _CData | None
+    _b_block_: Block
+    _b_offset_: int
+    _b_size_: int
+    _b_layout_: Any  # the subclass of Layout that the metaclass chose
 
-    def __new__(cls, *args: object, **kwargs: object) -> _CData:  # noqa: PYI034 (typing is slow to import)
+    def __new__(cls, *args: object, **kwargs: object) -> Self:
         return view_of(cls, Block(bytearray(concrete_layout(cls).size)), 0, None)
 
     def __hash__(self) -> int:
@@ -223,10 +240,10 @@ class _CData:
 
 
 # Subclasses may define __setattr__.
-_set_block = _CData._b_block_.__set__
-_set_offset = _CData._b_offset_.__set__
-_set_size = _CData._b_size_.__set__
-_set_base = _CData._b_base_.__set__
+_set_block = vars(_CData)["_b_block_"].__set__
+_set_offset = vars(_CData)["_b_offset_"].__set__
+_set_size = vars(_CData)["_b_size_"].__set__
+_set_base = vars(_CData)["_b_base_"].__set__
 
 
 def bytes_of(value: _CData) -> memoryview:
@@ -237,7 +254,7 @@ def pointer_in(value: _CData) -> int:
     return value._b_block_.load_pointer(value._b_offset_)
 
 
-def _unpickle(cls: type, state: tuple) -> _CData:
+def _unpickle(cls: type[_CData], state: tuple) -> _CData:
     value = cls.__new__(cls)
     value.__setstate__(*state)
     return value

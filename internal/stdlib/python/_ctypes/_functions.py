@@ -1,5 +1,7 @@
 """Function pointers, which can point only to Python code."""
 
+from __future__ import annotations
+
 import sys
 from _thread import _local
 from collections.abc import Callable
@@ -17,6 +19,12 @@ from ._data import (
 )
 from ._memory import Block, decode_wide, locate, string_at
 from ._simple import text_block
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, Self
+
+    from ._data import CType, CValue
 
 
 class ArgumentError(Exception):
@@ -63,7 +71,7 @@ class PyCFuncPtrType(CType_Type):
         cls._b_define_(FunctionPointer(cls))
 
 
-def _through(cls: type | None, value: object) -> object:
+def _through(cls: CType, value: object) -> object:
     """Return value as it would arrive, had it passed through C as a cls."""
     if not (layout := layout_of(cls)):
         return value
@@ -81,10 +89,10 @@ class CFuncPtr(_CData, metaclass=PyCFuncPtrType):
 
     errcheck = None
 
-    def __new__(cls, target: object = 0, flags: object = None, /) -> CFuncPtr:  # noqa: PYI034 (typing is slow to import)
+    def __new__(cls, target: object = 0, flags: object = None, /) -> Self:
         self = super().__new__(cls)
         if isinstance(target, tuple):
-            raise AttributeError(  # noqa: TRY004
+            raise AttributeError(
                 f"undefined symbol: {target[0]} (taipan cannot call C functions)"
             )
         if isinstance(target, int):
@@ -98,7 +106,7 @@ class CFuncPtr(_CData, metaclass=PyCFuncPtrType):
     def __init__(self, *args: object) -> None:
         pass
 
-    def __getattr__(self, name: str) -> object:
+    def __getattr__(self, name: str) -> Any:
         if name in ("argtypes", "restype"):
             return getattr(type(self), f"_{name}_", None)
         raise AttributeError(
@@ -126,14 +134,14 @@ class CFuncPtr(_CData, metaclass=PyCFuncPtrType):
         return self.errcheck(result, self, args) if self.errcheck else result
 
 
-def _converted(position: int, convert: Callable, *args: object) -> object:
+def _converted(position: int, convert: Callable, *args: object) -> Any:
     try:
         return convert(*args)
     except TypeError as error:
         raise ArgumentError(f"argument {position}: TypeError: {error}") from None
 
 
-def _callback(cls: type, target: Callable) -> Callable:
+def _callback(cls: CType, target: Callable) -> Callable:
     def call(*args: object) -> object:
         pairs = enumerate(zip(cls._argtypes_, args, strict=False), 1)
         result = target(*[_converted(i, _through, *pair) for i, pair in pairs])
@@ -170,8 +178,8 @@ def _span_at(position: int, pointer: object, size: int) -> tuple[int, memoryview
     return address, block.span(offset, size)
 
 
-def _number(value: object) -> int:
-    return index(value.value if isinstance(value, _CData) else value)
+def _number(value: CValue) -> int:
+    return index(getattr(value, "value") if isinstance(value, _CData) else value)
 
 
 def _memmove(destination: object, source: object, size: int) -> int | None:

@@ -4,9 +4,15 @@ An address is a block's number followed by an offset. Every use of one is
 checked, so a wild pointer raises ValueError where C would corrupt memory.
 """
 
+from __future__ import annotations
+
 import sys
 from itertools import count
 from weakref import WeakValueDictionary
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Buffer
 
 POINTER_SIZE = 8
 _OFFSET_BITS = 34
@@ -20,7 +26,7 @@ class Block:
 
     __slots__ = ("__weakref__", "_numbering", "kept", "payload", "view")
 
-    def __init__(self, data: object, payload: object = None) -> None:
+    def __init__(self, data: Buffer, payload: object = None) -> None:
         self.view = memoryview(data)
         self.kept: dict[int, Block] = {}  # by the offset of the pointer
         self.payload = payload  # the Python object that it stands for

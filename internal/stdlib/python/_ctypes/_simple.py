@@ -1,5 +1,7 @@
 """Numbers, characters, and the pointers that read as strings or objects."""
 
+from __future__ import annotations
+
 import math
 import struct
 from operator import index
@@ -8,6 +10,13 @@ from types import GenericAlias
 from ._data import CArgObject, CType_Type, Layout, PointerLayout, _CData, layout_of
 from ._memory import Block, decode_wide, encode_wide, locate, string_at
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, Literal
+
+    from ._data import CType
+
 
 class Simple(Layout):
     """A subclass says how Python's values are loaded and stored."""
@@ -15,8 +24,10 @@ class Simple(Layout):
     swapped = False
     # A field of a fundamental type reads as a Python value, and one of a subclass does not.
     fundamental = False
+    decode: Callable[..., object]
+    encode: Callable[..., bytes | bytearray]
 
-    def get(self, block: Block, offset: int, base: _CData) -> object:
+    def get(self, block: Block, offset: int, base: _CData | None) -> object:
         if self.fundamental:
             return self.load(block, offset)
         return super().get(block, offset, base)
@@ -28,7 +39,7 @@ class Simple(Layout):
         block.span(offset, self.size)[:] = self.encode(value)
 
     @property
-    def order(self) -> str:
+    def order(self) -> Literal["big", "little"]:
         return "big" if self.swapped else "little"
 
 
@@ -69,7 +80,7 @@ def _decode_extended(data: memoryview) -> float:
 
 
 class Real(Simple):
-    def decode(self, data: memoryview) -> float:
+    def decode(self, data: memoryview) -> complex:
         if self.code in "gG":
             return _decode_extended(data)
         return struct.unpack(self.format.lower(), data)[0]
@@ -100,7 +111,7 @@ class Character(Simple):
     def decode(self, data: memoryview) -> bytes:
         return bytes(data)
 
-    def encode(self, value: object) -> bytes:
+    def encode(self, value: object) -> bytes | bytearray:
         expected = (
             "one character bytes, bytearray, or an integer in range(256) expected"
         )
@@ -201,7 +212,7 @@ def _layout_for(cls: type, code: str, swapped: bool) -> Simple:
 
 class PyCSimpleType(CType_Type):
     def __init__(
-        cls, name: str, bases: tuple, namespace: dict, **kwargs: object
+        cls: Any, name: str, bases: tuple, namespace: dict, **kwargs: object
     ) -> None:
         if bases == (_CData,):
             return
@@ -231,7 +242,7 @@ class PyCSimpleType(CType_Type):
             cls.__ctype_le__ = twin.__ctype_le__ = cls
             cls.__ctype_be__ = twin.__ctype_be__ = twin
 
-    def from_param(cls, value: object, /) -> object:
+    def from_param(cls: CType, value: object, /) -> object:
         """Return value as an argument of this type."""
         layout = layout_of(cls)
         if layout is None:
@@ -267,7 +278,7 @@ class _SimpleCData(_CData, metaclass=PyCSimpleType):
     """The base of the simple types."""
 
     __slots__ = ()
-    __class_getitem__ = classmethod(GenericAlias)
+    __class_getitem__: classmethod = classmethod(GenericAlias)
 
     def __init__(self, *value: object, **ignored: object) -> None:
         if len(value) > 1:

@@ -1,23 +1,39 @@
 """Structures and unions. The library's ctypes._layout places their fields."""
 
+from __future__ import annotations
+
 import sys
 from operator import index
 
 from ._arrays import load_text, store_text
 from ._data import CType_Type, Layout, _CData, layout_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from ._data import CType
+
 
 class CField:
     """A field of a structure or a union."""
 
-    __slots__ = ("bit_offset", "bit_size", "byte_offset", "byte_size")
-    __slots__ += ("is_anonymous", "is_bitfield", "name", "type", "_text")
+    __slots__ = ("bit_offset", "bit_size", "byte_offset", "byte_size", "is_anonymous", "is_bitfield", "name", "type", "_text")
+    bit_offset: int
+    bit_size: int
+    byte_offset: int
+    byte_size: int
+    is_anonymous: bool
+    is_bitfield: bool
+    name: str
+    type: CType
+    _text: str | None  # the code of the characters, in an array of them
 
     def __init__(
         self,
         *,
         name: str,
-        type: type,
+        type: CType,
         byte_size: int,
         byte_offset: int,
         index: int,
@@ -79,7 +95,7 @@ class CField:
             size = f"bit_size={self.bit_size}, bit_offset={self.bit_offset}"
         return f"<ctypes.CField {self.name!r} type={self.type.__name__}, ofs={self.byte_offset}, {size}>"
 
-    def __get__(self, record: _CData | None, owner: type | None = None) -> object:
+    def __get__(self, record: _CData | None, owner: CType = None) -> object:
         if record is None:
             return self
         if not isinstance(record, _CData):
@@ -96,7 +112,7 @@ class CField:
             return bits - (1 << self.bit_size)
         return bool(bits) if layout.code == "?" else bits
 
-    def __set__(self, record: _CData, value: object) -> None:
+    def __set__(self, record: _CData, value: Any) -> None:
         if not isinstance(record, _CData):
             raise TypeError("not a ctype instance")
         block, offset = record._b_block_, record._b_offset_ + self.byte_offset
@@ -141,18 +157,18 @@ def _promote_anonymous(cls: type) -> None:
         raise TypeError("_anonymous_ must be a sequence")
     for name in names:
         if not isinstance(field := getattr(cls, name), CField):
-            raise AttributeError(  # noqa: TRY004
+            raise AttributeError(
                 f"'{name}' is specified in _anonymous_ but not in _fields_"
             )
         if not isinstance(field.type._b_layout_, Record):
-            raise AttributeError(  # noqa: TRY004
+            raise AttributeError(
                 f"type object '{field.type.__name__}' has no attribute '_fields_'"
             )
         field._fill(is_anonymous=True)
         _promote(cls, field)
 
 
-def _start_record(cls: type, bases: tuple, namespace: dict) -> None:
+def _start_record(cls: CType, bases: tuple, namespace: dict) -> None:
     if bases == (_CData,) or "_abstract_" in namespace:
         return
     layout = Record(cls)
@@ -167,7 +183,8 @@ def _start_record(cls: type, bases: tuple, namespace: dict) -> None:
 def _set_fields(cls: type, descriptions: list) -> None:
     from ctypes._layout import get_layout
 
-    if not (layout := layout_of(cls)):
+    layout: Any = layout_of(cls)
+    if not layout:
         raise TypeError("ctypes state is not initialized")
     if layout.final:
         raise AttributeError("_fields_ is final")
@@ -194,7 +211,7 @@ def _set_fields(cls: type, descriptions: list) -> None:
     _promote_anonymous(cls)
 
 
-def _set_class_attribute(cls: type, name: str, value: object) -> None:
+def _set_class_attribute(cls: type, name: str, value: Any) -> None:
     if name == "_fields_":
         _set_fields(cls, value)
     type.__setattr__(cls, name, value)
