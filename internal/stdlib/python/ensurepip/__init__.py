@@ -42,10 +42,7 @@ def _run_pip(arguments: list[str], wheel: str, scripts: str) -> None:
     environment.pop("ENSUREPIP_OPTIONS", None)
     if scripts:
         environment["ENSUREPIP_OPTIONS"] = scripts
-    program = (
-        f"import runpy, sys; sys.path.insert(0, {wheel!a}); "
-        "runpy.run_module('pip', run_name='__main__', alter_sys=True)"
-    )
+    program = f"import runpy, sys; sys.path.insert(0, {wheel!a}); runpy.run_module('pip', run_name='__main__', alter_sys=True)"
     isolation = "-I" if sys.flags.isolated else "-P"
     command = [sys.executable, isolation, "-W", "ignore::DeprecationWarning", "-c", program]
     subprocess.run([*command, *arguments], env=environment, check=True)
