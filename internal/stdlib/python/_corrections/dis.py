@@ -3,9 +3,15 @@
 Instructions are numbered as jumps name them. An offset, like f_lasti, is twice that.
 """
 
+from __future__ import annotations
+
 import io
 from collections.abc import Iterator
 from types import CodeType
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 def _place(position: tuple, shift: int, in_full: bool) -> str:
@@ -68,7 +74,7 @@ def correct(namespace: dict) -> None:
         for line in _listing(co, lasti, 0, *options):
             print(line, file=file)
 
-    def dis(self: object) -> str:
+    def dis(self: Any) -> str:
         """Return the listing of the instructions."""
         options = self.show_caches, self.adaptive, self.show_offsets, self.show_positions
         lines = _listing(self.codeobj, self.current_offset, self._line_offset, *options)
