@@ -28,8 +28,9 @@ func reduceFindTruth(t *Thread, iterable Value, want bool) (bool, error) {
 	if cursor.Draining(object.DrainTrue); want {
 		cursor.Draining(object.DrainFalse)
 	}
-	for truth := !want; err == nil; {
+	for err == nil {
 		var item Value
+		var truth bool
 		if item, err = cursor.Next(t); item.IsZero() {
 			break
 		}

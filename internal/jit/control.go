@@ -81,7 +81,7 @@ func (b *builder) Return(v *val) {
 	}
 	if act.unit.Suspends {
 		b.finishGenerator()
-		returned := b.errorWords(vm.Returned)
+		returned := b.errorWords(vm.ErrReturned)
 		g.Return(word, returned[0], returned[1])
 	} else {
 		g.Return(word)

@@ -188,7 +188,7 @@ func (c *compiled) leave(x bridge.Exit) (unsafe.Pointer, error) {
 		root = (*object.Frame)(x.Ptr(0))
 	}
 	var extra object.Value
-	err := vm.Exited
+	err := vm.ErrExited
 	if e.kind >= exitDecline {
 		extra = object.FromPointer(x.Ptr(1))
 	}

@@ -143,14 +143,14 @@ func (b *builder) Resume(link vm.Link, generator, sent *val) {
 
 	if link == vm.ToDelegation {
 		b.yieldIf(g.IsZero(results[1]), boxedVal(results[0]))
-		b.raiseUnless(b.isSignal(results, vm.Returned), results)
+		b.raiseUnless(b.isSignal(results, vm.ErrReturned), results)
 		b.set(b.site.A, boxedVal(results[0]))
 		return
 	}
 	ended, yielded := edge{g.NewBlock(), b.state.clone()}, edge{g.NewBlock(), b.state}
 	g.Branch(results[1], ended.block, yielded.block)
 	b.follow(ended)
-	b.raiseUnless(b.isSignal(results, vm.Returned), results)
+	b.raiseUnless(b.isSignal(results, vm.ErrReturned), results)
 	b.jump(b.target())
 	b.follow(yielded)
 	b.set(b.site.A, boxedVal(results[0]))

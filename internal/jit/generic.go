@@ -31,7 +31,7 @@ func (b *builder) callHelper(op bytecode.Op) {
 	}
 	results := b.callOut(helperFor(op), args...)
 	if op == bytecode.YieldFrom {
-		b.yieldIf(b.isSignal(results, vm.Yielding), boxedVal(results[0]))
+		b.yieldIf(b.isSignal(results, vm.ErrYielding), boxedVal(results[0]))
 	}
 	if op.Info().Ends {
 		b.raise(results)

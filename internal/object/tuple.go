@@ -128,7 +128,7 @@ func copyValues(to, from []Value) {
 		copy(to, from)
 		return
 	}
-	for i, v := range from {
-		to[i] = v
+	for i := range min(len(to), len(from)) {
+		to[i] = from[i]
 	}
 }

@@ -196,8 +196,8 @@ func (a Alphabet) AppendReplaced(out []byte, s, old, new string, n int) []byte {
 				out = append(out, b)
 				continue
 			}
-			for _, c := range []byte(new) {
-				out = append(out, c)
+			for j := range len(new) { // so few bytes are not worth a call to copy them
+				out = append(out, new[j])
 			}
 			if n--; n == 0 {
 				return append(out, s[i+1:]...)

@@ -224,9 +224,9 @@ const (
 
 // gallop returns where key belongs in a sorted run, on the given side of its equals. It searches
 // outward from hint in growing steps, then bisects.
-func (s *sorter) gallop(key Item, sorted []Item, hint int, side bool) int {
+func (s *sorter) gallop(key Item, sorted []Item, hint int, afterEquals bool) int {
 	precedes := func(i int) bool {
-		if side == after {
+		if afterEquals {
 			return !s.less(key, sorted[i])
 		}
 		return s.less(sorted[i], key)

@@ -37,12 +37,12 @@ var Hot func(t *Thread, e *Entry)
 
 // Signals that pass for errors between the interpreter, helpers and machine code.
 var (
-	// Returned accompanies the value that a generator's frame returns.
-	Returned = errors.New("the generator returned")
-	// Yielding accompanies a value that a YieldFrom passes on.
-	Yielding = errors.New("the delegate yielded")
-	// Exited is what machine code returns when the interpreter is to carry on from t.Frame.
-	Exited = errors.New("machine code exited")
+	// ErrReturned accompanies the value that a generator's frame returns.
+	ErrReturned = errors.New("the generator returned")
+	// ErrYielding accompanies a value that a YieldFrom passes on.
+	ErrYielding = errors.New("the delegate yielded")
+	// ErrExited is what machine code returns when the interpreter is to carry on from t.Frame.
+	ErrExited = errors.New("machine code exited")
 )
 
 // Code specialises on its second call or its first turn round a loop, so code that runs once pays nothing.
@@ -97,7 +97,7 @@ func (e *Entry) warm(t *Thread) bool {
 // AreaHeadroom is how many words, for a callee's frame, code may want beyond its own area.
 const AreaHeadroom = 128
 
-// runCompiled runs an entry's code. Unless that gives Exited or an exception, which are for
+// runCompiled runs an entry's code. Unless that gives ErrExited or an exception, which are for
 // t.Frame, the frame has returned or yielded.
 func runCompiled(t *Thread, f *Frame, e *Entry, sent Value) (Value, error) {
 	code, top, area := e.Code.Load(), t.Top, frameAddress(f)
@@ -119,7 +119,7 @@ func runCompiled(t *Thread, f *Frame, e *Entry, sent Value) (Value, error) {
 	case !ran:
 		t.Pop(top)
 		return Value{}, e.Decline(t, f, sent)
-	case err != nil && err != Returned:
+	case err != nil && err != ErrReturned:
 	case e.Unit.Suspends:
 		t.Pop(top)
 	default:
@@ -142,11 +142,11 @@ func enter(t *Thread, f *Frame, e *Entry, how startMode, sent Value) (Value, err
 	}
 	back := f.Back
 	result, err := runCompiled(t, f, e, sent)
-	if err == nil || err == Returned {
+	if err == nil || err == ErrReturned {
 		t.Frame = back
 		return result, err
 	}
-	if err == Exited {
+	if err == ErrExited {
 		err = t.Poll()
 	}
 	return run(t, f, proceeding, result, err)
@@ -166,7 +166,7 @@ func (e *Entry) Decline(t *Thread, f *Frame, sent Value) (err error) {
 		err = Receive(t, f, e.received(sent))
 	}
 	if err == nil {
-		err = Exited
+		err = ErrExited
 	}
 	return err
 }
@@ -194,7 +194,7 @@ func Interpret(t *Thread, area uintptr, f *Frame, sent Value) (Value, error) {
 
 // Continue finishes, for machine code that called it, a call whose own code has exited with err.
 func Continue(t *Thread, area uintptr, f *Frame, result Value, err error) (Value, error) {
-	if err == Exited {
+	if err == ErrExited {
 		err = t.Poll()
 	}
 	return finishForNative(t, area, f, proceeding, result, err)

@@ -123,7 +123,7 @@ func leaveSlowly(t *Thread, f *Frame, result Value) (Value, error) {
 		}
 	}
 	if endFrame(t, f, nil); UnitOf(f.Unit).Suspends {
-		return result, Returned
+		return result, ErrReturned
 	}
 	return result, nil
 }
@@ -195,18 +195,18 @@ func findHandler(f *Frame, err error) *Site {
 }
 
 // Complete finishes the instruction that f is running with the outcome of the frame that it pushed,
-// and moves f.IP on. It may give Yielding.
+// and moves f.IP on. It may give ErrYielding.
 func Complete(t *Thread, f *Frame, kind Link, result Value, err error) (Value, error) {
 	s, step := siteOf(f), 1
 	switch {
-	case err == Returned && kind == ToLoop:
+	case err == ErrReturned && kind == ToLoop:
 		step += s.CX()
-	case err == Returned:
+	case err == ErrReturned:
 		*register(f, s.A) = result
 	case err != nil:
 		return Value{}, err
 	case kind == ToDelegation:
-		return result, Yielding
+		return result, ErrYielding
 	case kind == ToRegister || kind == ToLoop:
 		*register(f, s.A) = result
 	case kind == ToInstance:

@@ -199,7 +199,7 @@ func drain(t *Thread, g *object.Generator, how object.Drain, into *object.List) 
 		entry, sent = twin, object.ValueOf(into)
 	}
 	item, err := enter(t, f, entry, resuming, sent)
-	if t.Pop(top); err == Returned {
+	if t.Pop(top); err == ErrReturned {
 		return Value{}, nil
 	}
 	return item, err
@@ -218,7 +218,7 @@ func refusal(t *Thread, g *object.Generator) error {
 
 // resumed converts what run gives for a generator's frame to what Resume gives.
 func resumed(result Value, err error) (Value, bool, error) {
-	if err == Returned {
+	if err == ErrReturned {
 		return result, true, nil
 	}
 	return result, err != nil, err
@@ -382,7 +382,7 @@ func opYieldFrom(t *Thread, f *Frame, s *Site) (result Value, err error) {
 		result, done, err = outcome(t.CallMethod(delegate, nameSend, sent))
 	}
 	if err == nil && !done {
-		err = Yielding
+		err = ErrYielding
 	}
 	return result, err
 }

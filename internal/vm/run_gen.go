@@ -12,7 +12,7 @@ import (
 // run interprets f, and the frames that it calls and returns to, until a frame linked ToGo ends or
 // yields. How it starts is said by how: result is what to send to a generator, and err what to raise.
 //
-// A generator's frame gives (value, nil) when it yields and (value, Returned) when it returns.
+// A generator's frame gives (value, nil) when it yields and (value, ErrReturned) when it returns.
 func run(t *Thread, f *Frame, how startMode, result Value, err error) (Value, error) {
 	var (
 		s     *Site
@@ -58,7 +58,7 @@ dispatch:
 			goto raise
 		}
 	case bytecode.MakeCell:
-		if result, err = opMakeCell(t, f, s); err != nil {
+		if _, err = opMakeCell(t, f, s); err != nil {
 			goto raise
 		}
 	case bytecode.LoadCell:
@@ -80,7 +80,7 @@ dispatch:
 		object.Cast[object.Cell](inB).Contents.Store(inA)
 	case bytecode.DeleteCell:
 		inB := *register(f, s.B)
-		if result, err = opDeleteCell(t, f, s, inB); err != nil {
+		if _, err = opDeleteCell(t, f, s, inB); err != nil {
 			goto raise
 		}
 	case bytecode.LoadGlobal:
@@ -101,11 +101,11 @@ dispatch:
 		} else {
 			inA = constant(f, s.A)
 		}
-		if result, err = opStoreGlobal(t, f, s, inA); err != nil {
+		if _, err = opStoreGlobal(t, f, s, inA); err != nil {
 			goto raise
 		}
 	case bytecode.DeleteGlobal:
-		if result, err = opDeleteGlobal(t, f, s); err != nil {
+		if _, err = opDeleteGlobal(t, f, s); err != nil {
 			goto raise
 		}
 	case bytecode.LoadName:
@@ -126,11 +126,11 @@ dispatch:
 		} else {
 			inA = constant(f, s.A)
 		}
-		if result, err = opStoreName(t, f, s, inA); err != nil {
+		if _, err = opStoreName(t, f, s, inA); err != nil {
 			goto raise
 		}
 	case bytecode.DeleteName:
-		if result, err = opDeleteName(t, f, s); err != nil {
+		if _, err = opDeleteName(t, f, s); err != nil {
 			goto raise
 		}
 	case bytecode.LoadLocals:
@@ -181,7 +181,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opStoreAttr(t, f, s, inA, inB); err != nil {
+		if _, err = opStoreAttr(t, f, s, inA, inB); err != nil {
 			goto raise
 		}
 	case bytecode.DeleteAttr:
@@ -191,7 +191,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opDeleteAttr(t, f, s, inB); err != nil {
+		if _, err = opDeleteAttr(t, f, s, inB); err != nil {
 			goto raise
 		}
 	case bytecode.LoadMethod:
@@ -204,7 +204,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opLoadMethod(t, f, s, inB); err != nil {
+		if _, err = opLoadMethod(t, f, s, inB); err != nil {
 			goto raise
 		}
 	case bytecode.LoadSpecial:
@@ -217,7 +217,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opLoadSpecial(t, f, s, inB); err != nil {
+		if _, err = opLoadSpecial(t, f, s, inB); err != nil {
 			goto raise
 		}
 	case bytecode.LoadSuperAttr:
@@ -229,7 +229,7 @@ dispatch:
 		if s.Wait--; s.Wait == 0 && adapt(t, f, s) {
 			goto next
 		}
-		if result, err = opLoadSuperMethod(t, f, s); err != nil {
+		if _, err = opLoadSuperMethod(t, f, s); err != nil {
 			goto raise
 		}
 	case bytecode.GetItem:
@@ -274,7 +274,7 @@ dispatch:
 		} else {
 			inC = constant(f, s.C)
 		}
-		if result, err = opSetItem(t, f, s, inA, inB, inC); err != nil {
+		if _, err = opSetItem(t, f, s, inA, inB, inC); err != nil {
 			goto raise
 		}
 	case bytecode.DeleteItem:
@@ -290,7 +290,7 @@ dispatch:
 		} else {
 			inC = constant(f, s.C)
 		}
-		if result, err = opDeleteItem(t, f, s, inB, inC); err != nil {
+		if _, err = opDeleteItem(t, f, s, inB, inC); err != nil {
 			goto raise
 		}
 	case bytecode.GetSlice:
@@ -317,7 +317,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opSetSlice(t, f, s, inA, inB); err != nil {
+		if _, err = opSetSlice(t, f, s, inA, inB); err != nil {
 			goto raise
 		}
 	case bytecode.Binary:
@@ -535,7 +535,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opBeginFor(t, f, s, inB); err != nil {
+		if _, err = opBeginFor(t, f, s, inB); err != nil {
 			goto raise
 		}
 	case bytecode.ForNext:
@@ -551,7 +551,7 @@ dispatch:
 		}
 		*register(f, s.A) = result
 	case bytecode.LeaveFor:
-		if result, err = opLeaveFor(t, f, s); err != nil {
+		if _, err = opLeaveFor(t, f, s); err != nil {
 			goto raise
 		}
 	case bytecode.Unpack:
@@ -564,7 +564,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opUnpack(t, f, s, inB); err != nil {
+		if _, err = opUnpack(t, f, s, inB); err != nil {
 			goto raise
 		}
 	case bytecode.UnpackStar:
@@ -574,7 +574,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opUnpackStar(t, f, s, inB); err != nil {
+		if _, err = opUnpackStar(t, f, s, inB); err != nil {
 			goto raise
 		}
 	case bytecode.Call:
@@ -685,7 +685,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opListExtend(t, f, s, inA, inB); err != nil {
+		if _, err = opListExtend(t, f, s, inA, inB); err != nil {
 			goto raise
 		}
 	case bytecode.SetAdd:
@@ -696,7 +696,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opSetAdd(t, f, s, inA, inB); err != nil {
+		if _, err = opSetAdd(t, f, s, inA, inB); err != nil {
 			goto raise
 		}
 	case bytecode.SetUpdate:
@@ -707,7 +707,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opSetUpdate(t, f, s, inA, inB); err != nil {
+		if _, err = opSetUpdate(t, f, s, inA, inB); err != nil {
 			goto raise
 		}
 	case bytecode.DictAdd:
@@ -724,7 +724,7 @@ dispatch:
 		} else {
 			inC = constant(f, s.C)
 		}
-		if result, err = opDictAdd(t, f, s, inA, inB, inC); err != nil {
+		if _, err = opDictAdd(t, f, s, inA, inB, inC); err != nil {
 			goto raise
 		}
 	case bytecode.DictUpdate:
@@ -735,7 +735,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opDictUpdate(t, f, s, inA, inB); err != nil {
+		if _, err = opDictUpdate(t, f, s, inA, inB); err != nil {
 			goto raise
 		}
 	case bytecode.DictMerge:
@@ -752,7 +752,7 @@ dispatch:
 		} else {
 			inC = constant(f, s.C)
 		}
-		if result, err = opDictMerge(t, f, s, inA, inB, inC); err != nil {
+		if _, err = opDictMerge(t, f, s, inA, inB, inC); err != nil {
 			goto raise
 		}
 	case bytecode.Raise:
@@ -768,7 +768,7 @@ dispatch:
 		} else {
 			inB = constant(f, s.B)
 		}
-		if result, err = opRaise(t, f, s, inA, inB); err != nil {
+		if _, err = opRaise(t, f, s, inA, inB); err != nil {
 			goto raise
 		}
 	case bytecode.Reraise:
@@ -809,7 +809,7 @@ dispatch:
 			goto next
 		}
 		if result, err = opYieldFrom(t, f, s); err != nil {
-			if err == Yielding {
+			if err == ErrYielding {
 				goto yield
 			}
 			goto raise
@@ -3892,7 +3892,7 @@ dispatch:
 		goto next
 	case bytecode.Trace:
 		if result, err = traceInstruction(t, f, s); err != nil {
-			if err == Yielding {
+			if err == ErrYielding {
 				goto yield
 			}
 			goto raise
@@ -3953,7 +3953,7 @@ resume: // f is a generator's frame, claimed and linked, and result is sent to i
 proceed: // carry on in the innermost frame, wherever it is
 	f = t.Frame
 	s = siteOf(f)
-	if err == Yielding {
+	if err == ErrYielding {
 		goto yield
 	}
 	if err != nil {
@@ -3963,10 +3963,10 @@ proceed: // carry on in the innermost frame, wherever it is
 
 compiled:
 	back, kind = f.Back, linkOf(f)
-	if result, err = runCompiled(t, f, entry, result); err == nil || err == Returned {
+	if result, err = runCompiled(t, f, entry, result); err == nil || err == ErrReturned {
 		goto deliver
 	}
-	if err == Exited {
+	if err == ErrExited {
 		err = t.Poll()
 	}
 	goto proceed
@@ -4008,7 +4008,7 @@ deliver: // the frame has gone, leaving result and err to back
 		s = siteOf(f)
 		goto next
 	}
-	if err == Yielding {
+	if err == ErrYielding {
 		goto yield
 	}
 

@@ -185,7 +185,7 @@ func traceException(t *Thread, f *Frame, e *object.Exception) error {
 }
 
 // traceInstruction is what Trace does. It moves f.IP if the instruction is not to run, because a hook
-// has jumped or because it has run here. It may give Yielding.
+// has jumped or because it has run here. It may give ErrYielding.
 func traceInstruction(t *Thread, f *Frame, s *Site) (Value, error) {
 	if !t.Tracing {
 		if !t.InHook && !slices.ContainsFunc(t.Interp.Threads(), isWatched) {

@@ -95,13 +95,19 @@ func helperCase(in instruction, table []instruction) string {
 	}
 	yields := ""
 	if fieldOf(in, "saved") != "" {
-		yields = "if err == Yielding { goto yield }; "
+		yields = "if err == ErrYielding { goto yield }; "
 	}
-	fmt.Fprintf(&out, "if result, err = op%s(%s); err != nil { %sgoto raise }\n", in.Name, args, yields)
-	if fieldOf(in, "jump") != "" {
+	first := operandsOf(in)[0]
+	jumps, stores := fieldOf(in, "jump") != "", first.role == "out" && !first.several
+	result := "_"
+	if jumps || stores || yields != "" {
+		result = "result"
+	}
+	fmt.Fprintf(&out, "if %s, err = op%s(%s); err != nil { %sgoto raise }\n", result, in.Name, args, yields)
+	if jumps {
 		fmt.Fprintf(&out, "if result.IsZero() { s = %s; goto next }\n", jumpTarget(in))
 	}
-	if first := operandsOf(in)[0]; first.role == "out" && !first.several {
+	if stores {
 		out.WriteString("*register(f, s.A) = result\n")
 	}
 	return out.String()

@@ -116,7 +116,7 @@ var uops = map[string]string{
 	"Reraise":    "err = $1.Exception(); goto unwind",
 	"Handled":    "$0 := t.Handled.OrNone()",
 	"SetHandled": "t.Handled = object.ValueOf($1.Exception())",
-	"Trace":      "if result, err = traceInstruction(t, f, s); err != nil { if err == Yielding { goto yield }; goto raise }; if f.IP != address(s) { s = siteOf(f); goto next }; goto miss",
+	"Trace":      "if result, err = traceInstruction(t, f, s); err != nil { if err == ErrYielding { goto yield }; goto raise }; if f.IP != address(s) { s = siteOf(f); goto next }; goto miss",
 
 	// Iteration.
 	"BeginSequence":   "beginLoop(f, s.A, $1, zero, Forward)",

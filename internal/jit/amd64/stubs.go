@@ -43,7 +43,7 @@ func (c *cpu) installStubs() (err error) {
 		return err
 	}
 	c.stubs.Install(&bridge.Image{Text: e.Text})
-	bridge.SetStubs(c.Stub(^enterStub), c.Stub(^resumeStub))
+	bridge.EnterStub, bridge.ResumeStub = c.Stub(^enterStub), c.Stub(^resumeStub)
 	return nil
 }
 

@@ -186,7 +186,5 @@ type Linkage struct {
 }
 
 // The stubs that enter jumps to: at its start, and when a Go function has returned.
-var enterStub, resumeStub uintptr
-
-// SetStubs installs a CPU's stubs, once, before any Run.
-func SetStubs(enter, resume uintptr) { enterStub, resumeStub = enter, resume }
+// A CPU sets them once, before any Run, and only assembly reads them.
+var EnterStub, ResumeStub uintptr

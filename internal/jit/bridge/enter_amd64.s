@@ -17,7 +17,7 @@ TEXT ·enter(SB), 0, $128-64
 	MOVQ  area+16(FP), R13
 	MOVQ  a+24(FP), AX
 	MOVQ  b+32(FP), BX
-	MOVQ  ·enterStub(SB), R12
+	MOVQ  ·EnterStub(SB), R12
 	JMP   R12
 
 labels:
@@ -29,7 +29,7 @@ labels:
 	MOVQ (DX), R12
 	CALL R12
 	MOVQ s+0(FP), R15
-	MOVQ ·resumeStub(SB), R12
+	MOVQ ·ResumeStub(SB), R12
 	JMP  R12
 
 afterCall:

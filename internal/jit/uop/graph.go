@@ -266,10 +266,8 @@ func (g *Graph) value(op Op, t Type, args ...*Value) *Value {
 }
 
 func (v *Value) setArgs(args ...*Value) {
-	for i, a := range args {
-		v.inline[i] = a
-	}
 	v.Args = v.inline[:len(args)]
+	copy(v.Args, args)
 }
 
 func (g *Graph) list(values []*Value) []*Value {
