@@ -163,3 +163,6 @@ func exceptionType(name string, base *Type, doc string) *Type {
 func exceptionTypeWithFields(name string, base *Type, doc string) *Type {
 	return NewType(TypeSpec{Name: name, Base: base, Flags: Subclassable, Doc: doc})
 }
+
+// Raised is the result of a native function that always raises, so that its wrapper need not test it.
+type Raised = error

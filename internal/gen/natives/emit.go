@@ -167,6 +167,10 @@ var wrappers = map[string]string{
 
 // emitReturn ends a function that returns a Value and an error.
 func (e *emitter) emitReturn(n *native, call string, zeroIsNone bool) error {
+	if n.alwaysFails {
+		e.printf("return %s, %s\n}\n", zeroValue, call)
+		return nil
+	}
 	wrapped := wrappers[bare(n.result)]
 	if strings.HasPrefix(n.result, "*") {
 		wrapped = "object.ValueOf(r)"

@@ -41,6 +41,7 @@ type native struct {
 	params      []string // the Go types of self, if there is one, and the parameters
 	result      string   // the Go type, or ""
 	fails       bool     // an error follows the result
+	alwaysFails bool     // it returns only an object.Raised
 }
 
 func (n *native) errorf(format string, args ...any) error {
@@ -117,7 +118,8 @@ func describe(function *ast.FuncDecl) *native {
 		n.id = strings.TrimPrefix(n.params[0], "*") + "_" + n.id
 	}
 	results := fieldTypes(function.Type.Results)
-	if n.fails = len(results) > 0 && results[len(results)-1] == "error"; n.fails {
+	n.alwaysFails = len(results) == 1 && bare(results[0]) == "Raised"
+	if n.fails = n.alwaysFails || len(results) > 0 && results[len(results)-1] == "error"; n.fails {
 		results = results[:len(results)-1]
 	}
 	if len(results) > 0 {

@@ -126,12 +126,12 @@ func baseIsatty(t *Thread, self Value) (bool, error) { return false, checkClosed
 // Return the stream's file descriptor.
 //
 //taipan:def baseType.fileno()
-func baseFileno(t *Thread, _ Value) error { return unsupported(t, "fileno") }
+func baseFileno(t *Thread, _ Value) object.Raised { return unsupported(t, "fileno") }
 
 // Move to an offset from the start, the current position or the end, and return the new position.
 //
 //taipan:def baseType.seek(offset, whence=0, /)
-func baseSeek(t *Thread, _, _ Value, _ int32) error { return unsupported(t, "seek") }
+func baseSeek(t *Thread, _, _ Value, _ int32) object.Raised { return unsupported(t, "seek") }
 
 // Return the current position.
 //
@@ -143,7 +143,7 @@ func baseTell(t *Thread, self Value) (Value, error) {
 // Cut the stream to a size, by default the current position.
 //
 //taipan:def baseType.truncate(size=None, /)
-func baseTruncate(t *Thread, _, _ Value) error { return unsupported(t, "truncate") }
+func baseTruncate(t *Thread, _, _ Value) object.Raised { return unsupported(t, "truncate") }
 
 //taipan:def baseType.__enter__()
 //taipan:slot baseType.Iter
@@ -336,7 +336,7 @@ func readToEnd(t *Thread, stream Value, all []byte, args ...Value) (Value, error
 
 //taipan:def rawBaseType.readinto(*args)
 //taipan:def rawBaseType.write(*args)
-func rawAbstract(t *Thread, _ Value, _ []Value) error {
+func rawAbstract(t *Thread, _ Value, _ []Value) object.Raised {
 	return t.RaiseValue(object.NotImplementedError)
 }
 
@@ -344,23 +344,23 @@ func rawAbstract(t *Thread, _ Value, _ []Value) error {
 //
 //taipan:def bufferedBaseType.detach()
 //taipan:def textBaseType.detach()
-func abstractDetach(t *Thread, _ Value) error { return unsupported(t, "detach") }
+func abstractDetach(t *Thread, _ Value) object.Raised { return unsupported(t, "detach") }
 
 // Read at most size items, or everything if size is negative.
 //
 //taipan:def bufferedBaseType.read(size=-1, /)
 //taipan:def textBaseType.read(size=-1, /)
-func abstractRead(t *Thread, _ Value, _ int32) error { return unsupported(t, "read") }
+func abstractRead(t *Thread, _ Value, _ int32) object.Raised { return unsupported(t, "read") }
 
 // Read at most size bytes, with at most one read of the stream below.
 //
 //taipan:def bufferedBaseType.read1(size=-1, /)
-func abstractRead1(t *Thread, _ Value, _ int32) error { return unsupported(t, "read1") }
+func abstractRead1(t *Thread, _ Value, _ int32) object.Raised { return unsupported(t, "read1") }
 
 // Write bytes, and return how many.
 //
 //taipan:def bufferedBaseType.write(b, /)
-func abstractWrite(t *Thread, _ Value, _ []byte) error { return unsupported(t, "write") }
+func abstractWrite(t *Thread, _ Value, _ []byte) object.Raised { return unsupported(t, "write") }
 
 //taipan:def bufferedBaseType.readinto(buffer, /)
 func abstractReadinto(t *Thread, self, target Value) (int, error) {
@@ -393,12 +393,12 @@ func readintoWith(t *Thread, self Value, method *object.Str, target Value) (int,
 // Read one line, of at most size characters.
 //
 //taipan:def textBaseType.readline(size=-1, /)
-func abstractReadline(t *Thread, _ Value, _ int32) error { return unsupported(t, "readline") }
+func abstractReadline(t *Thread, _ Value, _ int32) object.Raised { return unsupported(t, "readline") }
 
 // Write text, and return its length.
 //
 //taipan:def textBaseType.write(s, /)
-func abstractWriteText(t *Thread, _ Value, _ string) error { return unsupported(t, "write") }
+func abstractWriteText(t *Thread, _ Value, _ string) object.Raised { return unsupported(t, "write") }
 
 //taipan:get textBaseType.encoding
 //taipan:get textBaseType.newlines

@@ -158,11 +158,7 @@ func call_baseFileno(t *object.Thread, self object.Value, args object.Args) (obj
 }
 
 func fast_baseFileno(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	failure := baseFileno(t, self)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, baseFileno(t, self)
 }
 
 var sig_baseSeek = object.Signature{Name: "seek", Params: []string{"offset", "whence"}, PositionalOnly: 2, Positional: 2, Required: 0b1, VarArgs: false, VarKeywords: false}
@@ -181,11 +177,7 @@ func fast_baseSeek(t *object.Thread, self, a0, a1, a2 object.Value) (object.Valu
 	} else {
 		v1 = x
 	}
-	failure := baseSeek(t, self, a0, v1)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, baseSeek(t, self, a0, v1)
 }
 
 var sig_baseTell = object.Signature{Name: "tell", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -212,11 +204,7 @@ func fast_baseTruncate(t *object.Thread, self, a0, a1, a2 object.Value) (object.
 	if a0.IsZero() {
 		a0 = object.None
 	}
-	failure := baseTruncate(t, self, a0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, baseTruncate(t, self, a0)
 }
 
 var sig_baseEnter = object.Signature{Name: "__enter__", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -533,11 +521,7 @@ func fast_rawAbstract(t *object.Thread, self, a0, a1, a2 object.Value) (object.V
 }
 
 func run_rawAbstract(t *object.Thread, self object.Value, rest []object.Value) (object.Value, error) {
-	failure := rawAbstract(t, self, rest)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, rawAbstract(t, self, rest)
 }
 
 var sig_rawAbstract_2 = object.Signature{Name: "write", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: true, VarKeywords: false}
@@ -560,11 +544,7 @@ func fast_rawAbstract_2(t *object.Thread, self, a0, a1, a2 object.Value) (object
 }
 
 func run_rawAbstract_2(t *object.Thread, self object.Value, rest []object.Value) (object.Value, error) {
-	failure := rawAbstract(t, self, rest)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, rawAbstract(t, self, rest)
 }
 
 var sig_abstractDetach = object.Signature{Name: "detach", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -574,11 +554,7 @@ func call_abstractDetach(t *object.Thread, self object.Value, args object.Args) 
 }
 
 func fast_abstractDetach(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	failure := abstractDetach(t, self)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, abstractDetach(t, self)
 }
 
 var sig_abstractDetach_2 = object.Signature{Name: "detach", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -588,11 +564,7 @@ func call_abstractDetach_2(t *object.Thread, self object.Value, args object.Args
 }
 
 func fast_abstractDetach_2(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	failure := abstractDetach(t, self)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, abstractDetach(t, self)
 }
 
 var sig_abstractRead = object.Signature{Name: "read", Params: []string{"size"}, PositionalOnly: 1, Positional: 1, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -611,11 +583,7 @@ func fast_abstractRead(t *object.Thread, self, a0, a1, a2 object.Value) (object.
 	} else {
 		v0 = x
 	}
-	failure := abstractRead(t, self, v0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, abstractRead(t, self, v0)
 }
 
 var sig_abstractRead_2 = object.Signature{Name: "read", Params: []string{"size"}, PositionalOnly: 1, Positional: 1, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -634,11 +602,7 @@ func fast_abstractRead_2(t *object.Thread, self, a0, a1, a2 object.Value) (objec
 	} else {
 		v0 = x
 	}
-	failure := abstractRead(t, self, v0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, abstractRead(t, self, v0)
 }
 
 var sig_abstractRead1 = object.Signature{Name: "read1", Params: []string{"size"}, PositionalOnly: 1, Positional: 1, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -657,11 +621,7 @@ func fast_abstractRead1(t *object.Thread, self, a0, a1, a2 object.Value) (object
 	} else {
 		v0 = x
 	}
-	failure := abstractRead1(t, self, v0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, abstractRead1(t, self, v0)
 }
 
 var sig_abstractWrite = object.Signature{Name: "write", Params: []string{"b"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
@@ -677,11 +637,7 @@ func fast_abstractWrite(t *object.Thread, self, a0, a1, a2 object.Value) (object
 	} else {
 		v0 = x
 	}
-	failure := abstractWrite(t, self, v0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, abstractWrite(t, self, v0)
 }
 
 var sig_abstractReadinto = object.Signature{Name: "readinto", Params: []string{"buffer"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
@@ -728,11 +684,7 @@ func fast_abstractReadline(t *object.Thread, self, a0, a1, a2 object.Value) (obj
 	} else {
 		v0 = x
 	}
-	failure := abstractReadline(t, self, v0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, abstractReadline(t, self, v0)
 }
 
 var sig_abstractWriteText = object.Signature{Name: "write", Params: []string{"s"}, PositionalOnly: 1, Positional: 1, Required: 0b1, VarArgs: false, VarKeywords: false}
@@ -748,11 +700,7 @@ func fast_abstractWriteText(t *object.Thread, self, a0, a1, a2 object.Value) (ob
 	} else {
 		return object.Value{}, sig_abstractWriteText.Param(0).Mismatch(t, "str", a0)
 	}
-	failure := abstractWriteText(t, self, v0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, abstractWriteText(t, self, v0)
 }
 
 func get_abstractNone(t *object.Thread, self object.Value) (object.Value, error) {

@@ -53,7 +53,7 @@ func checkMainThread(t *Thread, function string) error {
 // Raise KeyboardInterrupt. It is the handler that SIGINT starts with.
 //
 //taipan:def module.default_int_handler(signalnum, frame, /)
-func defaultIntHandler(t *Thread, _ int32, _ Value) error {
+func defaultIntHandler(t *Thread, _ int32, _ Value) object.Raised {
 	return t.RaiseValue(object.KeyboardInterrupt)
 }
 

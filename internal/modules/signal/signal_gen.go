@@ -19,11 +19,7 @@ func fast_defaultIntHandler(t *object.Thread, self, a0, a1, a2 object.Value) (ob
 	} else {
 		v0 = x
 	}
-	failure := defaultIntHandler(t, v0, a1)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, defaultIntHandler(t, v0, a1)
 }
 
 var sig_setHandler = object.Signature{Name: "signal", Params: []string{"signalnum", "handler"}, PositionalOnly: 2, Positional: 2, Required: 0b11, VarArgs: false, VarKeywords: false}

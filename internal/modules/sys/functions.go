@@ -17,7 +17,7 @@ type state struct {
 // Exit by raising SystemExit.
 //
 //taipan:def module.exit(status=?, /)
-func exit(t *Thread, status Value) error {
+func exit(t *Thread, status Value) object.Raised {
 	if status.IsNone() {
 		return t.RaiseValue(object.SystemExit)
 	}

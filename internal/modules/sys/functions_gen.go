@@ -13,11 +13,7 @@ func call_exit(t *object.Thread, self object.Value, args object.Args) (object.Va
 }
 
 func fast_exit(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	failure := exit(t, a0)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, exit(t, a0)
 }
 
 var sig_excInfo = object.Signature{Name: "exc_info", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}

@@ -267,7 +267,7 @@ func shutdown(t *Thread) {
 //
 //taipan:def module.exit()
 //taipan:def module.exit_thread()
-func exit(t *Thread) error { return t.RaiseValue(object.SystemExit) }
+func exit(t *Thread) object.Raised { return t.RaiseValue(object.SystemExit) }
 
 // Return a number that identifies the thread.
 //

@@ -144,11 +144,7 @@ func call_exit(t *object.Thread, self object.Value, args object.Args) (object.Va
 }
 
 func fast_exit(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	failure := exit(t)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, exit(t)
 }
 
 var sig_exit_2 = object.Signature{Name: "exit_thread", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
@@ -158,11 +154,7 @@ func call_exit_2(t *object.Thread, self object.Value, args object.Args) (object.
 }
 
 func fast_exit_2(t *object.Thread, self, a0, a1, a2 object.Value) (object.Value, error) {
-	failure := exit(t)
-	if failure != nil {
-		return object.Value{}, failure
-	}
-	return object.None, nil
+	return object.Value{}, exit(t)
 }
 
 var sig_getIdent = object.Signature{Name: "get_ident", Params: []string{}, PositionalOnly: 0, Positional: 0, Required: 0b0, VarArgs: false, VarKeywords: false}
