@@ -127,6 +127,7 @@ func (b *builder) function() {
 	case bytecode.Enter:
 		if entry.InFrame() {
 			b.unbindLocals()
+			g.AlsoClears = [2]int32{int32(registerOffset(entry.Unit.NumVariables)), int32(b.root.end)} // the temporaries
 		}
 	case bytecode.Yield, bytecode.YieldFrom:
 		start = b.receive(entry)

@@ -233,6 +233,7 @@ func (b *builder) callOut(fn *uop.Func, args ...*uop.Value) uop.Results {
 }
 
 func (b *builder) prepareCallOut() {
+	b.g.ClearsSlots = true // the call may wait to see what is dead
 	b.writeFrames()
 	if b.state.current != b.act {
 		b.g.Store(b.inThread(threadFrame), b.frame(b.act))

@@ -212,6 +212,19 @@ func (f *Function) expire(at int32) {
 	}
 }
 
+// ClearSlots zeroes the area's spill slots, if the graph asks for that.
+func (f *Function) ClearSlots() {
+	if !f.Graph.ClearsSlots {
+		return
+	}
+	const anchor = 8
+	for _, span := range [...][2]int32{f.Graph.AlsoClears, {f.Graph.FrameBytes + anchor, f.area.end}} {
+		for offset := span[0]; offset < span[1]; offset += 8 {
+			f.Emit(&Instr{Op: uop.OpStore, A: At(f.Area, int64(offset)), B: Imm(0)})
+		}
+	}
+}
+
 // Resolve completes an operand once the slots are assigned.
 func (f *Function) Resolve(o *Operand) {
 	switch o.Late {

@@ -2,6 +2,7 @@ package ssa
 
 import (
 	"github.com/taipan-py/taipan/internal/jit/machine"
+	"github.com/taipan-py/taipan/internal/jit/uop"
 )
 
 // layout orders the code: the hot pieces as their blocks are ordered, then the cold ones.
@@ -100,7 +101,9 @@ func (a *allocator) emitPieces() {
 			branch.Label = first + machine.Label(taken)
 		}
 		for j := p.start; j < p.end; j++ {
-			a.Emit(&a.code[j])
+			if a.Emit(&a.code[j]); a.code[j].Op == uop.OpGuardRoom {
+				a.ClearSlots()
+			}
 		}
 		if otherwise != next {
 			a.Jump(first + machine.Label(otherwise))

@@ -100,6 +100,7 @@ func (c *compiler) enter(values []*uop.Value) []*uop.Value {
 		c.Lower(c, v, &c.instr)
 		c.instr.Label = c.Site(v.Exit, c.residents)
 		c.Emit(&c.instr)
+		c.ClearSlots()
 		values = values[1:]
 	}
 	for _, r := range c.residents {

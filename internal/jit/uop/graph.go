@@ -94,6 +94,11 @@ type Graph struct {
 	// Permanent promises that the code is never freed, so that a call need not
 	// store the reference that keeps it alive in a spill slot.
 	Permanent bool
+	// ClearsSlots zeroes the spill slots on entry, so that what earlier calls left
+	// there keeps nothing alive.
+	ClearsSlots bool
+	// AlsoClears is a range of offsets in the area that is zeroed with them.
+	AlsoClears [2]int32
 
 	current  *Block
 	params   [2]*Value
@@ -146,7 +151,8 @@ func (g *Graph) Reset() {
 	}
 	g.Blocks, g.Values, g.Exits, g.Pointers, g.lists = g.Blocks[:0], g.Values[:0], g.Exits[:0], g.Pointers[:0], g.lists[:0]
 	g.blocks.used, g.values.used, g.exits.used = 0, 0, 0
-	g.FrameBytes, g.Headroom, g.Permanent, g.current = 0, 0, false, nil
+	g.FrameBytes, g.Headroom, g.Permanent, g.ClearsSlots, g.current = 0, 0, false, false, nil
+	g.AlsoClears = [2]int32{}
 	g.Start(g.NewBlock())
 	for i := range g.params {
 		g.params[i] = g.place(g.value(OpParam, Ptr))
