@@ -148,7 +148,8 @@ func (u *Unit) prepare(t *Thread) error {
 // Machine code leaves those to the interpreter, since its spill slots could keep dead objects alive.
 func NoteCollection(t *Thread) {
 	for f := t.Frame; f != nil; f = f.Back {
-		if u := UnitOf(f.Unit); !u.Collects(f.PC()) {
+		// The first instruction starts the machine code, so leaving at it would go round for ever.
+		if u := UnitOf(f.Unit); f.PC() > 0 && !u.Collects(f.PC()) {
 			u.lock.Lock()
 			if u.collects == nil {
 				u.collects = map[int]bool{}
